@@ -1,0 +1,54 @@
+"""Metadata lives here, not in pyproject.toml, which colcon and Humble's setuptools cannot take it from."""
+
+from glob import glob
+
+from setuptools import find_packages, setup
+
+MESSAGES = ("sensor", "nav", "geometry", "diagnostic", "visualization", "trajectory", "rosgraph")
+SHIPPED = {"launch": "*.launch.py", "config": "*", "models": "*", "worlds": "*.yaml"}
+
+setup(
+    name="synfly",
+    version="0.1.0",
+    description="Camera-only obstacle avoidance for small drones, with networks trained on synthetic data.",
+    license="Apache-2.0",
+    package_dir={"": "src"},
+    packages=find_packages("src"),
+    package_data={"synfly": ["templates/*"]},
+    data_files=[
+        ("share/ament_index/resource_index/packages", ["resource/synfly"]),
+        ("share/synfly", ["package.xml"]),
+        *((f"share/synfly/{folder}", glob(f"{folder}/{pattern}")) for folder, pattern in SHIPPED.items()),
+    ],
+    install_requires=[
+        "jinja2>=3",
+        "joblib>=1.3",
+        "numba>=0.60",
+        "numpy>=1.23",
+        "onnxruntime>=1.16",
+        "opencv-python-headless>=4.8",
+        "pyarrow>=15",
+        "pydantic>=2.6",
+        "pymavlink>=2.4.41",
+        "pyserial>=3.5",
+        "rich>=13",
+        "rosbags-image>=0.10",
+        "ruamel.yaml>=0.18",
+        "scikit-learn>=1.3",
+        "transforms3d>=0.4.2",
+        "typer>=0.35",
+    ],
+    extras_require={
+        # Wheels of the real rclpy, for computers without ROS. A vehicle uses its own.
+        "ros": ["ros-rclpy==9.1.2", "ros-rmw-fastrtps-cpp", *(f"ros-{name}-msgs" for name in MESSAGES)],
+        "train": ["onnx>=1.17", "onnxscript>=0.5", "safetensors>=0.4", "torch>=2.9"],
+        "dev": ["hypothesis", "import-linter", "mypy", "playwright", "pytest", "pytest-xdist", "ruff", "scipy"],
+    },
+    entry_points={
+        "console_scripts": [
+            "synfly = synfly.cli:main",
+            *(f"{node} = synfly.cli:{node}" for node in ("avoid", "autopilot", "sim")),
+        ]
+    },
+    zip_safe=False,
+)

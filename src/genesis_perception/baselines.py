@@ -1,0 +1,40 @@
+"""Stand-ins for a network that bound what one can do in simulation. They never fly a real vehicle."""
+
+import numpy as np
+
+from genesis_perception.collision_card import MODEL_CAMERA, CollisionSettings
+from genesis_perception.predictor import Query, warp_for
+from genesis_perception.warp import view_of
+from motion_primitives import FREE, View
+from motion_primitives.labels import DepthFrame
+from synfly_core import Array
+
+_UNLIMITED = CollisionSettings(max_speed_mps=20.0, max_margin_m=2.0, camera_height_m=(0.0, 1000.0))
+
+
+class Blind:
+    """Sees no obstacle: every primitive in view is free."""
+
+    settings = _UNLIMITED
+    provider = "none"
+
+    def answer(self, query: Query) -> tuple[Array, View]:
+        warped = warp_for(query.camera, MODEL_CAMERA)(query.image_rgb, query.level_from_camera)
+        view = view_of(warped, MODEL_CAMERA, query.camera_position_m)
+        blocked = view.blocks(self.settings.primitives, query.velocity_mps, query.acceleration_mps2)
+        return blocked.astype(np.float32), view
+
+
+class Oracle(Blind):
+    """Answers with the true labels. The simulator sets `depth_m` before each frame."""
+
+    depth_m: Array
+
+    def answer(self, query: Query) -> tuple[Array, View]:
+        out_of_view, view = super().answer(query)
+        frame = DepthFrame(self.depth_m, query.camera, query.level_from_camera, query.camera_position_m)
+        labels = frame.labels(self.settings.primitives, query.velocity_mps, query.acceleration_mps2, query.margin_m)
+        return np.maximum(out_of_view, labels != FREE), view
+
+
+BASELINES = {"blind": Blind, "oracle": Oracle}

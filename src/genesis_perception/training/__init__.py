@@ -1,0 +1,1 @@
+"""Trains the collision networks. This subpackage needs torch."""

@@ -1,0 +1,52 @@
+"""What the pilot answers with."""
+
+from dataclasses import dataclass
+from enum import Enum
+
+from synfly_core import Array
+
+
+class Mode(str, Enum):
+    WAITING = "waiting"
+    FLYING = "flying"
+    BRAKING = "braking"
+    SEARCHING = "searching"
+    ARRIVED = "arrived"
+
+
+class Fault(str, Enum):
+    """Each brakes the vehicle until its cause is gone. The value is the reason that users read."""
+
+    CLOCK_JUMPED = "the clock jumped"
+    ODOMETRY_MISSING = "odometry is missing"
+    ODOMETRY_LATE = "odometry is late, or stamped by another clock"
+    ODOMETRY_INVALID = "odometry holds NaN or impossible values"
+    ODOMETRY_JUMPED = "odometry jumped"
+    IMAGE_MISSING = "images are missing"
+    IMAGE_LATE = "images are late, or stamped by another clock"
+    IMAGE_UNDECODABLE = "the image cannot be decoded"
+    IMAGE_BLACK = "the image is black"
+    IMAGE_SATURATED = "the image is saturated"
+    IMAGE_FROZEN = "the image is frozen while the vehicle moves"
+    UNCALIBRATED = "the camera has no usable calibration"
+    INFERENCE_FAILED = "inference failed"
+    INFERENCE_SLOW = "inference is too slow"
+
+    def explained(self, detail: str) -> str:
+        return f"{self.value} ({detail})" if detail else self.value
+
+
+@dataclass(frozen=True)
+class Setpoint:
+    acceleration_world_mps2: Array  # x and y
+    altitude_m: float
+    yaw_rad: float
+
+
+@dataclass(frozen=True)
+class Command:
+    mode: Mode
+    reason: str
+    setpoint: Setpoint | None  # None until odometry has given an altitude to hold
+    primitive: int | None = None
+    fault: Fault | None = None

@@ -1,0 +1,3 @@
+from synfly.cli import main
+
+main()

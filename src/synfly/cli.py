@@ -1,0 +1,42 @@
+"""The `synfly` command: its subcommands, and how it ends."""
+
+import signal
+import sys
+from functools import partial
+
+import typer
+
+from synfly.commands import evaluate, fly, info, node, render, train
+from synfly_core import InputError
+
+app = typer.Typer(
+    help="Camera-only obstacle avoidance for small drones.\n\nExample: synfly fly --out out/flight",
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode="markdown",
+)
+_TAKES_ROS_ARGUMENTS = {"allow_extra_args": True, "ignore_unknown_options": True}
+app.command()(fly.fly)
+app.command(context_settings=_TAKES_ROS_ARGUMENTS)(node.node)
+app.command()(render.render)
+app.add_typer(train.app, name="train")
+app.command()(evaluate.evaluate)
+app.command()(info.info)
+
+
+def main(*leading: str) -> None:
+    # Unwind as on Ctrl-C, so that child processes and half-written output go too.
+    for stop in (signal.SIGTERM, signal.SIGHUP):
+        signal.signal(stop, signal.default_int_handler)
+    try:
+        sys.exit(app([*leading, *sys.argv[1:]] or ["--help"], prog_name="synfly", standalone_mode=False))
+    except typer.TyperException as error:
+        cause = error.format_message()
+    except (InputError, OSError) as error:
+        cause = str(error)
+    print("synfly:", *cause.split(), file=sys.stderr)
+    sys.exit(2)
+
+
+# What `ros2 run synfly NODE` starts.
+avoid, autopilot, sim = (partial(main, "node", name) for name in ("avoid", "autopilot", "sim"))

@@ -1,0 +1,76 @@
+"""`synfly fly`."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from synfly.commands.options import Json, Overwrite, Processes, Seed, parse_resolution, positive, require_ros, show
+from synfly_core import Camera
+from synfly_core.output import check_output, whole_output
+from synfly_sim import Style, World
+
+_LISTED_RUNS = 20
+
+
+def fly(
+    world: Annotated[str, typer.Option(help="forest, warehouse, courtyard, or a YAML file.")] = "forest",
+    seed: Seed = 0,
+    runs: Annotated[int, typer.Option(min=1, max=10**6, help="How many seeds to fly, from --seed on.")] = 1,
+    speed: Annotated[float, typer.Option(min=0.3, callback=positive, help="The speed cap, m/s.")] = 3.5,
+    length: Annotated[
+        float | None, typer.Option(callback=positive, help="Of the course, m.", show_default="the world's")
+    ] = None,
+    model: Annotated[
+        str | None, typer.Option(help="A model file, `paper`, `oracle` or `blind`.", show_default="collision")
+    ] = None,
+    style: Annotated[Style, typer.Option(help="How the world looks.")] = Style.RANDOMISED,
+    resolution: Annotated[str, typer.Option(help="Of the vehicle's camera.")] = "128x96",
+    ros: Annotated[bool, typer.Option("--ros", help="Fly in real time through the sim and avoid nodes.")] = False,
+    out: Annotated[Path | None, typer.Option(help="A folder for report.html.")] = None,
+    min_success: Annotated[
+        float | None, typer.Option(max=1, callback=positive, help="Exit 1 below this share of goals.")
+    ] = None,
+    processes: Processes = None,
+    overwrite: Overwrite = False,
+    as_json: Json = False,
+) -> None:
+    """Fly simulated courses by the camera alone.
+
+    Example: synfly fly --world warehouse --runs 10 --out out/warehouse
+    """
+    from synfly.campaign import fly_campaign, summary
+    from synfly.flight_report import PAGE, write_report
+    from synfly_sim.simulator import Course
+
+    course = Course(World.load(world, length), seed, style, speed, Camera.from_fov(*parse_resolution(resolution), 90))
+    if ros:
+        require_ros()
+    if out:
+        check_output(out, overwrite, [PAGE])
+    campaign = fly_campaign(course, model, runs, ros, out is not None, processes)
+    result = summary(campaign.verdicts) | {"runs": [vars(verdict) for verdict in campaign.verdicts]}
+    if out:
+        with whole_output(out, overwrite, [PAGE]) as folder:
+            write_report(campaign, folder)
+        result["report"] = str(out / PAGE)
+    show(result, as_json, _text(result))
+    if min_success and result["success_rate"] < min_success:
+        raise typer.Exit(1)
+
+
+def _text(result: dict[str, Any]) -> str:
+    runs = result["runs"]
+    listed = runs if len(runs) <= _LISTED_RUNS else [run for run in runs if run["outcome"] != "goal"][:_LISTED_RUNS]
+    lines = [
+        "seed {seed}: {outcome} after {distance_m:.1f} m, at a mean of {mean_speed_mps:.2f} m/s".format(**run)
+        for run in listed
+    ]
+    if len(runs) > 1:
+        speed = f", at a mean of {result['mean_speed_mps']:.2f} m/s" if result["goals"] else ""
+        lines.append(
+            f"{result['goals']} of {len(runs)} reached the goal{speed}; {result['crashes']} crashed, {result['timeouts']} timed out"
+        )
+    if "report" in result:
+        lines.append(f"report: {result['report']}")
+    return "\n".join(lines)

@@ -1,0 +1,27 @@
+"""`synfly node`."""
+
+from enum import Enum
+from importlib import import_module
+from typing import Annotated
+
+import typer
+
+from synfly.commands.options import require_ros
+
+
+class Name(str, Enum):
+    AVOID = "avoid"
+    AUTOPILOT = "autopilot"
+    SIM = "sim"
+
+
+def node(context: typer.Context, name: Annotated[Name, typer.Argument(help="Which node.")]) -> None:
+    """Run a node, as `ros2 run` does. ROS arguments follow its name.
+
+    Example: synfly node avoid --ros-args -r image:=/camera/image_raw -p speed_cap_mps:=1.5
+    """
+    require_ros()
+    from synfly_ros.node import run_node
+
+    kind = getattr(import_module(f"synfly_ros.{name.value}"), f"{name.value.title()}Node")
+    run_node(kind, context.args)

@@ -1,0 +1,57 @@
+"""What the commands share: options, and the way a result is printed."""
+
+import json
+import math
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from importlib.util import find_spec
+from typing import Annotated, Any
+
+import typer
+
+from synfly_core import InputError
+
+_MAX_PIXELS = 1920 * 1080
+
+Json = Annotated[bool, typer.Option("--json", help="Print one JSON object, and nothing else, on stdout.")]
+Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace an earlier result at --out.")]
+Seed = Annotated[int, typer.Option(min=0, max=2**32 - 1, help="The same seed gives the same result.")]
+Processes = Annotated[int | None, typer.Option(min=1, max=1024, help="Processes to use.", show_default="every core")]
+
+
+def positive(value: float | None) -> float | None:
+    """An option's callback. Click's own ranges let NaN through."""
+    if value is not None and not 0 < value < math.inf:
+        raise typer.BadParameter(f"{value:g} is not a number above 0")
+    return value
+
+
+def parse_resolution(text: str) -> tuple[int, int]:
+    match = re.fullmatch(r"(\d{1,5})\s*[xX×]\s*(\d{1,5})", text.strip())
+    if not match:
+        raise InputError(f"--resolution takes WIDTHxHEIGHT, such as 320x240, not '{text}'")
+    width, height = int(match[1]), int(match[2])
+    if width * height > _MAX_PIXELS:
+        raise InputError(f"--resolution {text} is past the simulator's limit of 1920x1080 pixels")
+    return width, height
+
+
+def show(result: dict[str, Any], as_json: bool, text: str) -> None:
+    print(json.dumps(result, allow_nan=False) if as_json else text)
+
+
+@contextmanager
+def needs_extra(extra: str) -> Iterator[None]:
+    """Around imports that a plain install lacks."""
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        raise InputError(f"this needs {error.name}: run `pip install '.[{extra}]'` in synfly's checkout") from error
+
+
+def require_ros() -> None:
+    if not find_spec("rclpy"):
+        raise InputError(
+            "this needs rclpy: source ROS 2's setup.bash, or run `pip install '.[ros]'` in synfly's checkout"
+        )

@@ -1,0 +1,86 @@
+"""Writes a campaign as one HTML page that needs nothing else."""
+
+import base64
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import cv2
+import jinja2
+import numpy as np
+
+from genesis_perception import Avoider
+from genesis_perception.overlay import DROP_M, draw_primitives, risk_colours
+from synfly.campaign import Campaign, summary
+from synfly.flight import avoider_for
+from synfly.flight_log import Moment
+from synfly_core import Array, Camera
+from synfly_core.frames import yaw_rotation
+from synfly_sim.scene import BOX, SPHERE, Scene
+from synfly_sim.simulator import Simulator
+
+PAGE = "report.html"
+_TEMPLATES = jinja2.Environment(
+    loader=jinja2.PackageLoader("synfly"), autoescape=True, undefined=jinja2.StrictUndefined
+)
+
+
+def write_report(campaign: Campaign, folder: Path) -> None:
+    course, avoider = campaign.course, avoider_for(campaign.course, campaign.model)
+    replays = {
+        seed: {
+            "map": _map(Simulator(replace(course, seed=seed)).scene),
+            "moments": [_moment(moment, avoider, course.camera) for moment in log.moments],
+        }
+        for seed, log in campaign.logs.items()
+        if log.moments
+    }
+    page = _TEMPLATES.get_template("flight.html").render(
+        campaign=campaign,
+        summary=summary(campaign.verdicts),
+        model=Path(campaign.model or "collision").name,
+        drop_m=DROP_M,
+        replays=replays,
+        settings={
+            "cap": course.speed_cap_mps,
+            "radius": course.vehicle.vehicle_radius_m,
+            "grid": avoider.perception.settings.primitives.max_acceleration_mps2,
+        },
+    )
+    (folder / PAGE).write_text(page, encoding="utf-8")
+
+
+def _moment(moment: Moment, avoider: Avoider, camera: Camera) -> dict[str, Any]:
+    truth = moment.truth
+    commanded = moment.commanded_world_mps2 @ yaw_rotation(truth.yaw_rad)[:2, :2]
+    query = avoider.query(truth, moment.image_rgb, camera)
+    picture = draw_primitives(query, avoider.perception.settings.primitives, moment.probabilities, commanded)
+    _, jpeg = cv2.imencode(".jpg", picture[..., ::-1], (cv2.IMWRITE_JPEG_QUALITY, 70))
+    return {
+        "time": round(truth.time_s, 3),
+        "place": _rounded(truth.position_m[:2]),
+        "yaw": round(truth.yaw_rad, 3),
+        "speed": round(truth.speed_mps, 2),
+        "command": _rounded(commanded),
+        "colours": risk_colours(moment.probabilities).tobytes().hex(),
+        "mode": moment.mode,
+        "reason": moment.reason,
+        "jpeg": base64.b64encode(jpeg.tobytes()).decode(),
+    }
+
+
+def _map(scene: Scene) -> dict[str, Any]:
+    """The solids that reach the flying height, cut there."""
+    height_m, shapes = scene.start_m[2], []
+    for shape, _, centre, half, axes in zip(*scene.solids, strict=True):
+        rise_m = height_m - centre[2]
+        if abs(rise_m) < np.abs(axes[2]) @ half:
+            along_m = 0.0 if shape == SPHERE else np.clip(rise_m / max(axes[2, 2], 0.05), -half[2], half[2])
+            size = np.sqrt(max(half[0] ** 2 - rise_m**2, 0)) * np.ones(2) if shape == SPHERE else half[:2]
+            turn = np.arctan2(-axes[0, 1], axes[1, 1])
+            shapes.append([int(shape == BOX), *_rounded(np.array([*(centre + along_m * axes[:, 2])[:2], *size, turn]))])
+    return {"shapes": shapes, "goal": _rounded(scene.goal_m[:2])}
+
+
+def _rounded(values: Array) -> Any:
+    return values.round(2).tolist()

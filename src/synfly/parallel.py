@@ -1,0 +1,26 @@
+"""Spreads independent jobs over the cores."""
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import TypeVar
+
+import cv2
+import joblib
+
+from synfly_core.progress import progress
+
+Job = TypeVar("Job")
+Result = TypeVar("Result")
+
+
+def run_jobs(title: str, work: Callable[[Job], Result], jobs: Sequence[Job], processes: int | None) -> Iterator[Result]:
+    """Yield the results in order, with progress on stderr. `processes` of None takes every core."""
+    pool = joblib.Parallel(min(processes or joblib.cpu_count(), len(jobs)), return_as="generator")
+    with progress(title) as update:
+        for done, result in enumerate(pool(joblib.delayed(_on_one_core)(work, job) for job in jobs), 1):
+            update(done / len(jobs), f"{done} of {len(jobs)}")
+            yield result
+
+
+def _on_one_core(work: Callable[[Job], Result], job: Job) -> Result:
+    cv2.setNumThreads(1)
+    return work(job)

@@ -1,0 +1,102 @@
+const element = id => document.getElementById(id);
+let seed, flight, playing, timer;
+
+function cleared(id) {
+  const canvas = element(id), pen = canvas.getContext("2d");
+  pen.reset();
+  return [pen, canvas.width, canvas.height];
+}
+
+function line(pen, points, colour, width) {
+  pen.beginPath();
+  for (const [x, y] of points) pen.lineTo(x, y);
+  Object.assign(pen, {strokeStyle: colour, lineWidth: width, lineJoin: "round"}).stroke();
+}
+
+function ring(pen, x, y, radius, colour, width) {
+  pen.beginPath();
+  pen.arc(x, y, radius, 0, 2 * Math.PI);
+  Object.assign(pen, {strokeStyle: colour, lineWidth: width}).stroke();
+}
+
+function drawGrid(moment) {
+  const [pen, width] = cleared("grid"), cell = width / 11;
+  for (let index = 0; index < 121; index++) {
+    pen.fillStyle = "#" + moment.colours.substr(6 * index, 6);
+    pen.fillRect((10 - index % 11) * cell + 2, (10 - Math.floor(index / 11)) * cell + 2, cell - 4, cell - 4);
+  }
+  const [row, column] = moment.command.map(value => (5.5 - 5 * value / settings.grid) * cell);
+  ring(pen, column, row, cell / 4, "#000", 12);
+  ring(pen, column, row, cell / 4, "#fff", 6);
+}
+
+function drawSpeed(index) {
+  const [pen, width, height] = cleared("speed"), moments = flight.moments;
+  const x = at => 56 + (width - 72) * at / Math.max(moments.length - 1, 1);
+  const y = speed => height - 22 - (height - 54) * speed / settings.cap;
+  Object.assign(pen, {fillStyle: "#9aa6b5", font: "24px system-ui", textBaseline: "middle"});
+  for (const speed of [0, settings.cap]) {
+    line(pen, [[52, y(speed)], [width, y(speed)]], "#465264", 2);
+    pen.fillText(speed, 8, y(speed));
+  }
+  line(pen, moments.map((moment, at) => [x(at), y(moment.speed)]), "#5ab0ff", 4);
+  ring(pen, x(index), y(moments[index].speed), 4, "#fff", 8);
+}
+
+function drawMap(index) {
+  const [pen, width, height] = cleared("map"), track = flight.moments.map(moment => moment.place);
+  const [[left, right], [low, high]] = [0, 1].map(axis => {
+    const values = [...track, flight.map.goal].map(place => place[axis]);
+    return [Math.min(...values) - 3, Math.max(...values) + 3];
+  });
+  const scale = Math.min(width / (right - left), height / (high - low)), reach = width / scale;
+  pen.setTransform(scale, 0, 0, -scale, (width - scale * (left + right)) / 2, (height + scale * (low + high)) / 2);
+  for (let at = -5 * Math.ceil(reach / 5); at < 2 * reach; at += 5) {
+    line(pen, [[at, -reach], [at, reach]], "#29313d", 2 / scale);
+    line(pen, [[-reach, at], [2 * reach, at]], "#29313d", 2 / scale);
+  }
+  pen.fillStyle = "#c2a878";
+  for (const [box, x, y, halfLength, halfWidth, turn] of flight.map.shapes) {
+    const a = Math.max(halfLength, 2 / scale), b = Math.max(halfWidth, 2 / scale);
+    pen.save();
+    pen.translate(x, y);
+    pen.rotate(turn);
+    pen.beginPath();
+    if (box) pen.rect(-a, -b, 2 * a, 2 * b); else pen.arc(0, 0, a, 0, 2 * Math.PI);
+    pen.fill();
+    pen.restore();
+  }
+  ring(pen, ...flight.map.goal, 1, "#28e178", 4 / scale);
+  line(pen, track, "#465264", 4 / scale);
+  line(pen, track.slice(0, index + 1), "#5ab0ff", 5 / scale);
+  const {place: [x, y], yaw} = flight.moments[index];
+  line(pen, [[x, y], [x + 0.9 * Math.cos(yaw), y + 0.9 * Math.sin(yaw)]], "#fff", 4 / scale);
+  ring(pen, x, y, settings.radius, "#fff", 4 / scale);
+}
+
+function show(index) {
+  const moments = flight.moments, moment = moments[index], next = moments[index + 1];
+  element("scrub").value = index;
+  element("view").src = "data:image/jpeg;base64," + moment.jpeg;
+  element("status").textContent = `Seed ${seed}, ${(moment.time - moments[0].time).toFixed(1)} s, ` +
+    `${moment.speed.toFixed(1)} m/s, ${moment.mode}: ${moment.reason}`;
+  element("play").textContent = playing ? "Pause" : "Play";
+  drawGrid(moment);
+  drawSpeed(index);
+  drawMap(index);
+  clearTimeout(timer);
+  if (playing) timer = setTimeout(() => show(next ? index + 1 : 0), next ? 1000 * (next.time - moment.time) : 1500);
+}
+
+function watch(chosen) {
+  [seed, flight, playing] = [chosen, replays[chosen], true];
+  element("scrub").max = flight.moments.length - 1;
+  show(0);
+}
+
+element("play").onclick = () => { playing = !playing; show(+element("scrub").value); };
+element("scrub").oninput = () => { playing = false; show(+element("scrub").value); };
+for (const button of document.querySelectorAll("[data-seed]")) {
+  button.onclick = () => { watch(button.dataset.seed); scrollTo(0, 0); };
+}
+watch(Object.keys(replays)[0]);

@@ -1,0 +1,20 @@
+"""Array types, and the check that guards vector arguments."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from synfly_core.errors import InputError
+
+Array = NDArray[Any]
+
+
+def finite_vectors(name: str, values: ArrayLike) -> Array:
+    """Return `values` as floats of shape (3,) or (n, 3), or say what is wrong with them."""
+    vectors = np.asarray(values, dtype=np.float64)
+    if vectors.ndim not in (1, 2) or vectors.shape[-1] != 3:
+        raise InputError(f"{name} must have shape (3,) or (n, 3), not {vectors.shape}")
+    if not np.isfinite(vectors).all():
+        raise InputError(f"{name} holds NaN or infinity")
+    return vectors

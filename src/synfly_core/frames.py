@@ -1,0 +1,63 @@
+"""Every conversion between frames.
+
+World: x east, y north, z up. Body: x forward, y left, z up. Level: the body without roll and pitch.
+A camera's pose uses the body's axes, so the identity looks forward. Its pixels use the optical
+axes: x right, y down, z forward. A matrix `a_from_b` turns coordinates in b into coordinates in a.
+"""
+
+import math
+
+import numpy as np
+from numpy.typing import ArrayLike
+from transforms3d.euler import euler2mat
+from transforms3d.quaternions import mat2quat, quat2mat
+
+from synfly_core.arrays import Array, finite_vectors
+from synfly_core.errors import InputError
+
+GRAVITY_MPS2 = 9.80665
+CAMERA_FROM_OPTICAL = np.array([[0.0, 0.0, 1.0], [-1.0, 0.0, 0.0], [0.0, -1.0, 0.0]])
+IDENTITY = np.eye(3)
+ORIGIN = np.zeros(3)
+
+
+def rotation_from_rpy(roll_rad: float, pitch_rad: float, yaw_rad: float) -> Array:
+    """Fixed-axis roll, pitch and yaw as in REP 103: a positive pitch looks down."""
+    return np.asarray(euler2mat(roll_rad, pitch_rad, yaw_rad))
+
+
+def rotation_from_quaternion(x: float, y: float, z: float, w: float) -> Array:
+    return np.asarray(quat2mat((w, x, y, z)))
+
+
+def quaternion_from_rotation(rotation: Array) -> tuple[float, float, float, float]:
+    """Return x, y, z, w."""
+    w, x, y, z = mat2quat(rotation).tolist()
+    return x, y, z, w
+
+
+def yaw_rotation(yaw_rad: float) -> Array:
+    """`world_from_level` for a vehicle with this yaw."""
+    cos, sin = math.cos(yaw_rad), math.sin(yaw_rad)
+    return np.array([[cos, -sin, 0.0], [sin, cos, 0.0], [0.0, 0.0, 1.0]])
+
+
+def yaw_of(world_from_body: Array) -> float:
+    return math.atan2(world_from_body[1, 0], world_from_body[0, 0])
+
+
+def wrap_angle(angle_rad: float) -> float:
+    return math.remainder(angle_rad, math.tau)
+
+
+def checked_pose(level_from_camera: ArrayLike, camera_position_m: ArrayLike) -> tuple[Array, Array]:
+    """Return a caller's camera pose as arrays, or say what is wrong with it."""
+    rotation = np.asarray(level_from_camera, dtype=np.float64)
+    if rotation.shape != (3, 3) or not (
+        np.abs(rotation @ rotation.T - IDENTITY).max() < 1e-3 and np.linalg.det(rotation) > 0
+    ):
+        raise InputError("level_from_camera must be a 3x3 rotation matrix")
+    position = finite_vectors("camera_position_m", camera_position_m)
+    if position.ndim != 1:
+        raise InputError(f"camera_position_m must have shape (3,), not {position.shape}")
+    return rotation, position

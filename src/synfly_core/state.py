@@ -1,0 +1,116 @@
+"""The vehicle's state, and its recent past."""
+
+import bisect
+import math
+from collections import deque
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from synfly_core.arrays import Array
+from synfly_core.frames import GRAVITY_MPS2, wrap_angle, yaw_of
+
+_KEPT_S = 1.0
+_SMOOTHING_S = 0.08
+_IMU_FRESH_S = 0.1
+_MAX_SPEED_MPS = 100.0
+_JUMP_M, _JUMP_RAD = 0.3, 0.35
+_MAX_ACCELERATION_MPS2, _MAX_YAW_RATE_RADPS = 5.0, 4.0
+
+
+@dataclass(frozen=True)
+class VehicleState:
+    time_s: float
+    position_m: Array
+    world_from_body: Array
+    velocity_world_mps: Array
+    acceleration_world_mps2: Array = field(default_factory=lambda: np.zeros(3))
+
+    @property
+    def yaw_rad(self) -> float:
+        return yaw_of(self.world_from_body)
+
+    @property
+    def speed_mps(self) -> float:
+        """Horizontal."""
+        return math.hypot(self.velocity_world_mps[0], self.velocity_world_mps[1])
+
+    @property
+    def valid(self) -> bool:
+        total = self.time_s + self.position_m.sum() + self.world_from_body.sum()
+        return math.isfinite(total) and math.hypot(*self.velocity_world_mps) < _MAX_SPEED_MPS
+
+    def jumped_from(self, earlier: "VehicleState") -> bool:
+        """Whether no flight leads here from the earlier state."""
+        elapsed_s = max(self.time_s - earlier.time_s, 0.0)
+        travel = (self.velocity_world_mps + earlier.velocity_world_mps) * (elapsed_s / 2)
+        x, y, z = (self.position_m - earlier.position_m - travel).tolist()
+        return (
+            math.hypot(x, y) > _JUMP_M + _MAX_ACCELERATION_MPS2 * elapsed_s**2
+            or abs(z) > _JUMP_M + min(elapsed_s, 0.3)  # altitude is held, so even a long gap explains little
+            or abs(wrap_angle(self.yaw_rad - earlier.yaw_rad)) > _JUMP_RAD + _MAX_YAW_RATE_RADPS * elapsed_s
+        )
+
+
+class StateHistory:
+    """The last second of states. Their acceleration comes from an IMU while one reports, else from the velocity."""
+
+    def __init__(self) -> None:
+        self._states: deque[VehicleState] = deque(maxlen=2000)
+        self._imu_time_s = -math.inf
+        self._imu_world_mps2 = np.zeros(3)
+
+    @property
+    def newest(self) -> VehicleState | None:
+        return self._states[-1] if self._states else None
+
+    def restart(self, state: VehicleState) -> None:
+        """Forget a past that no longer joins up with this state."""
+        self._states.clear()
+        self._states.append(state)
+        self._imu_time_s = -math.inf
+
+    def add(self, state: VehicleState) -> None:
+        """Add a state that is later than the newest."""
+        last = self._states[-1]
+        elapsed_s = state.time_s - last.time_s
+        if abs(state.time_s - self._imu_time_s) < _IMU_FRESH_S:
+            acceleration = self._imu_world_mps2
+        else:
+            change = (state.velocity_world_mps - last.velocity_world_mps) / elapsed_s
+            acceleration = _smoothed(last.acceleration_world_mps2, change, elapsed_s)
+        self._states.append(replace(state, acceleration_world_mps2=acceleration))
+        while self._states[0].time_s < state.time_s - _KEPT_S:
+            self._states.popleft()
+
+    def add_imu(self, time_s: float, specific_force_body_mps2: Array) -> None:
+        """An accelerometer's reading, which is +g upward at rest."""
+        if self.newest is None:
+            return
+        world = self.newest.world_from_body @ specific_force_body_mps2 - (0.0, 0.0, GRAVITY_MPS2)
+        # The vehicle holds its altitude, so a large vertical reading is an IMU that is turned, in g, or NaN.
+        if abs(world[2]) < GRAVITY_MPS2 / 2 and math.isfinite(world.sum()):
+            self._imu_world_mps2 = _smoothed(self._imu_world_mps2, world, abs(time_s - self._imu_time_s))
+            self._imu_time_s = time_s
+
+    def at(self, time_s: float) -> VehicleState | None:
+        """The state at a frame's time: between its neighbours, or the nearest one."""
+        index = bisect.bisect(self._states, time_s, key=lambda state: state.time_s)
+        if index in (0, len(self._states)):
+            return self._states[0] if index == 0 and self._states else self.newest
+        before, after = self._states[index - 1], self._states[index]
+        share = (time_s - before.time_s) / (after.time_s - before.time_s)
+        if share < 1e-3:
+            return before
+
+        def mixed(name: str) -> Array:
+            return np.asarray((1 - share) * getattr(before, name) + share * getattr(after, name))
+
+        left, _, right = np.linalg.svd(mixed("world_from_body"))  # the nearest rotation
+        return VehicleState(
+            time_s, mixed("position_m"), left @ right, mixed("velocity_world_mps"), mixed("acceleration_world_mps2")
+        )
+
+
+def _smoothed(old: Array, new: Array, elapsed_s: float) -> Array:
+    return old + (new - old) * (1 - math.exp(-elapsed_s / _SMOOTHING_S))

@@ -1,0 +1,1 @@
+"""The one training loop, and the export of what it trained. This subpackage needs torch."""

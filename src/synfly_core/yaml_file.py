@@ -1,0 +1,59 @@
+"""Reads the YAML files that users write, and checks them against a schema."""
+
+from os import PathLike
+from pathlib import Path
+from typing import Any, TypeVar
+
+from pydantic import BaseModel, ConfigDict, ValidationError
+from ruamel.yaml import YAML, YAMLError
+from ruamel.yaml.constructor import SafeConstructor
+
+from synfly_core.errors import InputError
+
+MAX_BYTES = 256_000
+
+
+class Settings(BaseModel):
+    """A schema in which a mistyped key, NaN or infinity is an error."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+
+Schema = TypeVar("Schema", bound=BaseModel)
+
+
+class _Constructor(SafeConstructor):
+    """Also reads OpenCV's matrices, as mappings."""
+
+
+_Constructor.add_constructor("tag:yaml.org,2002:opencv-matrix", SafeConstructor.construct_yaml_map)
+
+
+def read_yaml(path: str | PathLike[str]) -> dict[str, Any]:
+    """Return the mapping in a file. YAML 1.2 reads `1e-3` as a number and refuses a repeated key."""
+    parser = YAML(typ="safe", pure=True)
+    parser.Constructor = _Constructor
+    try:
+        if Path(path).stat().st_size > MAX_BYTES:
+            raise InputError(f"{path}: a YAML file may hold at most {MAX_BYTES // 1000} kB")
+        # OpenCV's version line is not YAML, so it becomes a comment.
+        content = parser.load(Path(path).read_bytes().replace(b"%YAML:", b"#YAML:", 1))
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}") from error
+    except (YAMLError, RecursionError) as error:
+        raise InputError(f"{path}: not valid YAML: {' '.join(str(error).split())}") from error
+    if not isinstance(content, dict):
+        raise InputError(f"{path}: expected lines of 'key: value'")
+    return content
+
+
+def validated(schema: type[Schema], content: Any, source: object) -> Schema:
+    """Build `schema` from `content`, or name the first wrong key."""
+    try:
+        return schema.model_validate(content)
+    except ValidationError as error:
+        # A mistyped key also makes the right one go missing; the typo is the cause.
+        first = min(error.errors(), key=lambda found: found["type"] != "extra_forbidden")
+        cause = "unknown key" if first["type"] == "extra_forbidden" else first["msg"].removeprefix("Value error, ")
+        key = ".".join(map(str, first["loc"]))
+        raise InputError(": ".join(filter(None, (str(source), key, cause)))) from error

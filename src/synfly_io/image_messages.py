@@ -1,0 +1,78 @@
+"""sensor_msgs images and calibrations as arrays and cameras. Fields are read by name, so bags serve as well as rclpy."""
+
+from typing import Any
+
+import cv2
+import numpy as np
+from rosbags.image.image import ImageError, convert_color, to_cvtype
+
+from synfly_core import Array, Camera, InputError
+from synfly_core.calibration import is_fisheye
+from synfly_core.camera import MAX_SIDE_PX
+
+# Drivers that wrap OpenCV name the type and not the colours, which are then in OpenCV's order.
+_UNNAMED = {"8UC1": "mono8", "8UC3": "bgr8", "8UC4": "bgra8"}
+_HALF_HEIGHT_CHROMA = ("nv12", "nv21")
+
+
+def rgb_from_message(message: Any) -> Array:
+    """Decode an Image or a CompressedImage to RGB uint8. A raw `rgb8` image is not copied."""
+    if hasattr(message, "format"):
+        return _decompressed(message)
+    encoding = _UNNAMED.get(message.encoding, message.encoding)
+    if encoding[:1].isdigit():
+        raise InputError(f"the encoding '{encoding}' is depth or data, not a picture")
+    try:
+        pixels = pixels_from_message(message)
+        if pixels.dtype.itemsize == 2:
+            pixels, encoding = (pixels >> 8).astype(np.uint8), encoding.replace("16", "8")
+        return np.asarray(convert_color(pixels, encoding, "rgb8"))
+    except (ImageError, cv2.error) as error:
+        raise InputError(f"cannot convert a {message.width}x{message.height} '{encoding}' image") from error
+
+
+def pixels_from_message(message: Any) -> Array:
+    """An Image's samples as they are, without the padding of its rows."""
+    _, _, kind, channels = to_cvtype(message.encoding)
+    dtype = np.dtype(kind).newbyteorder(">" if message.is_bigendian else "<")
+    rows = message.height * 3 // 2 if message.encoding in _HALF_HEIGHT_CHROMA else message.height
+    row_bytes, data = message.width * channels * dtype.itemsize, np.frombuffer(message.data, np.uint8)
+    step = message.step or row_bytes
+    if not (2 <= message.width <= MAX_SIDE_PX and 2 <= message.height <= MAX_SIDE_PX):
+        raise InputError(f"an image's sides must be 2 to {MAX_SIDE_PX} pixels, not {message.width}x{message.height}")
+    if step < row_bytes or len(data) < rows * step:
+        raise InputError(
+            f"{len(data)} bytes in rows of {step} do not hold a {message.width}x{message.height} {message.encoding} image"
+        )
+    pixels = np.ascontiguousarray(data[: rows * step].reshape(rows, step)[:, :row_bytes]).view(dtype)
+    return pixels.reshape(rows, message.width, channels) if channels > 1 else pixels
+
+
+def _decompressed(message: Any) -> Array:
+    if "compressedDepth" in message.format:
+        raise InputError("a compressedDepth image is depth, not a picture")
+    data = np.frombuffer(message.data, np.uint8)
+    # The calibration describes the sensor's own rows, so an EXIF rotation must not be applied.
+    image = cv2.imdecode(data, cv2.IMREAD_COLOR | cv2.IMREAD_IGNORE_ORIENTATION) if len(data) else None
+    if image is None:
+        raise InputError(f"{len(data)} bytes of '{message.format}' are not a JPEG or PNG image")
+    if "bayer" in (encoding := message.format.partition(";")[0]):  # image_transport compresses the mosaic as grey
+        return np.asarray(convert_color(np.ascontiguousarray(image[..., 0]), encoding.replace("16", "8"), "rgb8"))
+    # image_transport names the order that it stored last, and that is BGR unless it says otherwise.
+    return image if message.format.endswith("compressed rgb8") else cv2.cvtColor(image, cv2.COLOR_BGR2RGB)
+
+
+def camera_from_message(info: Any, rectified: bool = False) -> Camera:
+    """A CameraInfo's camera: for the driver's raw images, or for `rectified` ones."""
+    if rectified:
+        fx, _, cx, _, _, fy, cy, *_ = info.p
+        distortion, fisheye = (), False
+    else:
+        fx, _, cx, _, fy, cy, *_ = info.k
+        distortion, fisheye = tuple(info.d), is_fisheye(info.distortion_model)
+    if not fx:
+        raise InputError("camera_info is all zeros, so the driver has loaded no calibration")
+    # Binning needs no care: a camera is scaled to the image that it is used with.
+    roi = info.roi
+    width, height = roi.width or info.width, roi.height or info.height
+    return Camera(width, height, fx, fy, cx - roi.x_offset, cy - roi.y_offset, distortion, fisheye)

@@ -1,0 +1,128 @@
+"""What the nodes share: checked parameters, quality of service, diagnostics, and running until a signal."""
+
+import difflib
+import gc
+import signal
+import threading
+import time
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any, TypeVar
+
+import rclpy
+from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
+from rcl_interfaces.msg import SetParametersResult
+from rclpy.clock import Clock, ClockType
+from rclpy.executors import SingleThreadedExecutor
+from rclpy.node import Node
+from rclpy.qos import QoSProfile, ReliabilityPolicy
+from rclpy.signals import SignalHandlerOptions
+
+from synfly_core import InputError
+from synfly_core.yaml_file import Settings, validated
+from synfly_ros.parameters import KNOWN
+
+# A best-effort subscription hears every publisher, and a reliable publisher serves every subscriber.
+NEWEST = QoSProfile(depth=1, reliability=ReliabilityPolicy.BEST_EFFORT)
+STREAM = QoSProfile(depth=10, reliability=ReliabilityPolicy.BEST_EFFORT)
+RELIABLE = QoSProfile(depth=10)
+OK, WARN, ERROR = DiagnosticStatus.OK, DiagnosticStatus.WARN, DiagnosticStatus.ERROR
+
+_REPORT_PERIOD_S = 0.2
+_ROS_OWN = ("use_sim_time", "start_type_description_service", "qos_overrides.")
+
+Schema = TypeVar("Schema", bound=Settings)
+
+
+class SynflyNode(Node):
+    def __init__(self, name: str, **options: Any) -> None:
+        super().__init__(name, automatically_declare_parameters_from_overrides=True, **options)
+        self._diagnostics = self.create_publisher(DiagnosticArray, "/diagnostics", RELIABLE)
+        self._reported: tuple[str, float] = ("", 0.0)
+
+    def now_s(self) -> float:
+        return float(self.get_clock().now().nanoseconds * 1e-9)
+
+    def read_parameters(self, schema: type[Schema]) -> Schema:
+        """Check the parameters once. They cannot be changed afterwards, since a change would have no effect."""
+        given = {name: found.value for name, found in self.get_parameters_by_prefix("").items()}
+        for name in given.keys() - KNOWN:
+            if not name.startswith(_ROS_OWN):
+                hint = "".join(f": did you mean {near}?" for near in difflib.get_close_matches(name, KNOWN, 1))
+                raise InputError(f"unknown parameter '{name}'{hint}")
+        parameters = validated(
+            schema, {name: given[name] for name in schema.model_fields if name in given}, "parameter"
+        )
+        for name, value in parameters.model_dump(mode="json").items():
+            if name not in given:
+                self.declare_parameter(name, value)
+        self.add_on_set_parameters_callback(
+            lambda changes: SetParametersResult(
+                successful=not any(change.name in KNOWN for change in changes), reason="restart the node to change it"
+            )
+        )
+        return parameters
+
+    def every(self, period_s: float, callback: Callable[[], None]) -> None:
+        """A timer on the steady clock, which no jump or pause of ROS time can stall."""
+        self.create_timer(period_s, callback, clock=Clock(clock_type=ClockType.STEADY_TIME))
+
+    def report(self, level: bytes, message: str, values: Mapping[str, object], topic: str | None = None) -> None:
+        """Publish a status at once when its `topic` (by default the message) changes, and otherwise a few times a second."""
+        topic, now_s = topic or message, time.monotonic()
+        last_topic, last_s = self._reported
+        if topic == last_topic and now_s - last_s < _REPORT_PERIOD_S:
+            return
+        self._reported = topic, now_s
+        if topic != last_topic and level == OK:
+            self.get_logger().info(message)
+        elif topic != last_topic:
+            self.get_logger().warning(message)
+        pairs = [KeyValue(key=key, value=str(value)) for key, value in values.items()]
+        status = DiagnosticStatus(level=level, name=self.get_fully_qualified_name(), message=message, values=pairs)
+        status.hardware_id = "synfly"
+        array = DiagnosticArray(status=[status])
+        array.header.stamp = self.get_clock().now().to_msg()
+        self._diagnostics.publish(array)
+
+    def stop(self) -> None:
+        """The last act before the node goes, while it can still publish."""
+
+
+@contextmanager
+def ros_context(arguments: list[str]) -> Iterator[None]:
+    """rclpy's own signal handlers would close the context before a node could send its last stop."""
+    try:
+        rclpy.init(args=["synfly", *arguments], signal_handler_options=SignalHandlerOptions.NO)
+    except RuntimeError as error:
+        raise InputError(f"bad ROS arguments or parameter file: {str(error).split(', at ')[0]}") from error
+    try:
+        yield
+    finally:
+        rclpy.shutdown()
+
+
+@contextmanager
+def spinning(*nodes: SynflyNode) -> Iterator[Callable[[], None]]:
+    """Yield a function that runs the nodes' next callback. They are stopped and destroyed at the end."""
+    executor = SingleThreadedExecutor()
+    for node in nodes:
+        executor.add_node(node)
+    try:
+        yield lambda: executor.spin_once(timeout_sec=0.05)
+    finally:
+        for node in nodes:
+            node.stop()
+        executor.shutdown()
+        for node in nodes:
+            node.destroy_node()
+
+
+def run_node(make: Callable[[], SynflyNode], arguments: list[str]) -> None:
+    stopping = threading.Event()
+    for stop in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        signal.signal(stop, lambda *_: stopping.set())
+    with ros_context(arguments), spinning(make()) as spin:
+        gc.freeze()  # what start-up made need not be searched, so collections stay short
+        while not stopping.is_set():
+            spin()

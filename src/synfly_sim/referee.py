@@ -1,0 +1,66 @@
+"""Judges a flight on the true geometry."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Literal
+
+from synfly_core import Array
+from synfly_core.state import VehicleState
+
+GOAL_M = 1.0
+Outcome = Literal["goal", "crash", "timeout"]
+
+
+@dataclass(frozen=True)
+class Verdict:
+    seed: int
+    outcome: Outcome
+    distance_m: float  # flown
+    duration_s: float
+    mean_speed_mps: float
+    max_speed_mps: float
+    min_clearance_m: float  # from the vehicle's surface to anything
+
+
+class Referee:
+    """The clock runs from the first state that it is shown. A course gets three times its length at the cap, and 20 s."""
+
+    def __init__(
+        self, seed: int, goal_m: Array, clearance_m: Callable[[Array], float], radius_m: float, speed_cap_mps: float
+    ) -> None:
+        self._seed, self._goal_m, self._clearance_m = seed, goal_m, clearance_m
+        self._radius_m, self._speed_cap_mps = radius_m, speed_cap_mps
+        self._first: VehicleState | None = None
+        self._last_m = goal_m
+        self._distance_m = self._max_speed_mps = self._unchecked_m = 0.0
+        self._min_clearance_m = math.inf
+        self.verdict: Verdict | None = None
+
+    def observe(self, truth: VehicleState) -> None:
+        if self.verdict:
+            return
+        if self._first is None:
+            self._first, self._last_m = truth, truth.position_m
+        step_m = math.dist(self._last_m, truth.position_m)
+        self._distance_m += math.dist(self._last_m[:2], truth.position_m[:2])
+        self._last_m, self._max_speed_mps = truth.position_m, max(self._max_speed_mps, truth.speed_mps)
+        self._unchecked_m -= step_m
+        if self._unchecked_m <= 0:  # until then, nothing can come closer than the closest so far
+            clearance_m = self._clearance_m(truth.position_m) - self._radius_m
+            self._min_clearance_m = min(self._min_clearance_m, clearance_m)
+            self._unchecked_m = clearance_m - self._min_clearance_m
+        duration_s = truth.time_s - self._first.time_s
+        allowed_s = 20 + 3 * math.dist(self._first.position_m, self._goal_m) / self._speed_cap_mps
+        outcome: Outcome
+        if self._min_clearance_m <= 0:
+            outcome = "crash"
+        elif math.dist(truth.position_m[:2], self._goal_m[:2]) < GOAL_M:
+            outcome = "goal"
+        elif duration_s > allowed_s:
+            outcome = "timeout"
+        else:
+            return
+        mean_speed_mps = self._distance_m / max(duration_s, 1e-9)
+        figures = self._distance_m, duration_s, mean_speed_mps, self._max_speed_mps, max(self._min_clearance_m, 0.0)
+        self.verdict = Verdict(self._seed, outcome, *(round(figure, 3) for figure in figures))

@@ -1,0 +1,91 @@
+"""One simulated course: a scene, a quadcopter with its sensors, and a referee."""
+
+from collections import deque
+from dataclasses import dataclass
+
+import numpy as np
+
+from genesis_perception import Vehicle
+from motion_primitives import Target
+from synfly_core import Array, Camera
+from synfly_core.state import VehicleState
+from synfly_sim.estimator import Estimator
+from synfly_sim.look import Style, draw_look
+from synfly_sim.quadcopter import Quadcopter
+from synfly_sim.referee import Referee
+from synfly_sim.renderer import Renderer, Shot
+from synfly_sim.scene import build_scene
+from synfly_sim.world import World
+
+STEP_S = 1 / 60
+_STEPS_PER_FRAME = 2
+_FLIGHT_STREAM = 0
+
+
+@dataclass(frozen=True)
+class Course:
+    """All that decides a flight but the model."""
+
+    world: World
+    seed: int = 0
+    style: Style = Style.RANDOMISED
+    speed_cap_mps: float = 3.5
+    camera: Camera = Camera.from_fov(128, 96, 90)  # noqa: RUF009 - it is frozen
+    vehicle: Vehicle = Vehicle()  # noqa: RUF009 - it is frozen
+
+
+@dataclass(frozen=True)
+class Picture:
+    truth: VehicleState
+    image_rgb: Array
+    shot: Shot
+
+
+@dataclass(frozen=True)
+class Readings:
+    """What the sensors deliver in one step. A picture is 33 to 83 ms old by then."""
+
+    odometry: VehicleState
+    specific_force_body_mps2: Array
+    picture: Picture | None
+
+
+class Simulator:
+    def __init__(self, course: Course) -> None:
+        self.course = course
+        # Streams of their own, so that another style or camera flies the same scene in the same wind.
+        streams = np.random.SeedSequence([course.seed, _FLIGHT_STREAM]).spawn(5)
+        layout, looks, air, errors, self._grain = map(np.random.default_rng, streams)
+        self.scene = build_scene(course.world, layout)
+        self._look, self._renderer = draw_look(self.scene, course.style, looks), Renderer(self.scene)
+        self._quadcopter, self._estimator = Quadcopter(self.scene.start_m, air), Estimator(errors)
+        self._body_from_camera = course.vehicle.body_from_camera
+        self._past: deque[VehicleState] = deque(maxlen=int(errors.integers(3, 7)))
+        self._steps = 0
+        self.referee = Referee(
+            course.seed,
+            self.scene.goal_m,
+            self.scene.clearance_m,
+            course.vehicle.vehicle_radius_m,
+            course.speed_cap_mps,
+        )
+
+    @property
+    def truth(self) -> VehicleState:
+        return self._quadcopter.state
+
+    def step(self, target: Target) -> Readings:
+        self._quadcopter.step(target, STEP_S)
+        self._steps += 1
+        self._past.append(self.truth)
+        due = self._steps % _STEPS_PER_FRAME == 0 and len(self._past) == self._past.maxlen
+        return Readings(
+            self._estimator.odometry(self.truth, STEP_S),
+            self._estimator.specific_force_body_mps2(self.truth),
+            self.picture(self._past[0]) if due else None,
+        )
+
+    def picture(self, state: VehicleState) -> Picture:
+        position = state.position_m + state.world_from_body @ self.course.vehicle.camera_position_m
+        shot = self._renderer.shoot(self.course.camera, position, state.world_from_body @ self._body_from_camera)
+        return Picture(state, self._renderer.colour(shot, self._look, self._grain), shot)

@@ -1,0 +1,67 @@
+"""Takes labelled pictures all over a world, to train on."""
+
+import zlib
+from collections.abc import Iterator
+
+import cv2
+import numpy as np
+
+from synfly_core import Array, Camera, InputError
+from synfly_core.frames import IDENTITY, rotation_from_rpy
+from synfly_io.dataset import Frame
+from synfly_sim.look import Style, draw_look
+from synfly_sim.renderer import Renderer
+from synfly_sim.scene import Scene, build_scene
+from synfly_sim.world import World
+
+FRAMES_PER_SCENE = 32
+HEIGHT_SPREAD_M = 0.5  # around the world's flying height
+_FRAMES_PER_LOOK = 2
+_ATTITUDE_ERROR_RAD = np.radians(1.5)  # of the estimator and the mount: the warp levels the rest
+_LEAST_CLEARANCE_M = 0.3
+_SURVEY_STREAM = 1  # flights draw from stream 0, so no flight meets a scene that was trained on
+
+
+def survey(world: World, style: Style, camera: Camera, seed: int, scene_number: int) -> Iterator[Frame]:
+    """One scene's frames. They are drawn at twice the resolution and shrunk, as the warp does on the vehicle."""
+    rng = np.random.default_rng(
+        [seed, _SURVEY_STREAM, scene_number, zlib.crc32(f"{world.name} {style.value}".encode())]
+    )
+    scene = build_scene(world, rng)
+    renderer, fine = Renderer(scene), camera.resized(2 * camera.width, 2 * camera.height)
+    for index in range(FRAMES_PER_SCENE):
+        if index % _FRAMES_PER_LOOK == 0:
+            look = draw_look(scene, style, rng)
+        position, yaw = _viewpoint(scene, rng)
+        roll, pitch = rng.normal(0, _ATTITUDE_ERROR_RAD, 2)
+        shot = renderer.shoot(fine, position, rotation_from_rpy(roll, pitch, yaw))
+        yield Frame(
+            image=cv2.resize(
+                renderer.colour(shot, look, rng), (camera.width, camera.height), interpolation=cv2.INTER_AREA
+            ),
+            # The minimum, since an average would move thin obstacles away.
+            depth_m=cv2.erode(shot.depth_m, np.ones((2, 2), np.uint8), anchor=(0, 0))[::2, ::2],
+            classes=renderer.classes(shot)[::2, ::2],
+            level_from_camera=IDENTITY,  # as the estimator believes
+            scene=scene_number,
+        )
+
+
+def _viewpoint(scene: Scene, rng: np.random.Generator) -> tuple[Array, float]:
+    """A free position and a yaw. Half are uniform, and half face something that reaches the flying height."""
+    solids = scene.solids
+    for _ in range(1000):
+        height = scene.world.flying_height_m + rng.uniform(-HEIGHT_SPREAD_M, HEIGHT_SPREAD_M)
+        place, yaw = rng.uniform(*scene.corners_m), rng.uniform(-np.pi, np.pi)
+        tall = np.flatnonzero(np.abs(solids.centre_m[:, 2] - height) < solids.half_m[:, 2] + 0.3)
+        if len(tall) and rng.random() < 0.5:
+            target, bearing = rng.choice(tall), yaw + rng.normal(0, 0.45)
+            spot = solids.centre_m[target, :2] + solids.world_from_solid[target, :2, :2] @ (
+                solids.half_m[target, :2] * rng.uniform(-1, 1, 2)
+            )
+            place = spot - rng.uniform(0.6, 6.0) * np.array([np.cos(bearing), np.sin(bearing)])
+        position = np.append(place, height)
+        inside = (scene.corners_m[0] < place).all() and (place < scene.corners_m[1]).all()
+        if inside and scene.clearance_m(position) > _LEAST_CLEARANCE_M:
+            return position, yaw
+    raise InputError(f"the world '{scene.world.name}' has no free space at its flying height")
