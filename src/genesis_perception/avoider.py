@@ -19,7 +19,7 @@ _AT_REST = VehicleState(0.0, ORIGIN, IDENTITY, ORIGIN)
 class Vehicle(Settings):
     """The airframe, and where its camera sits in the body frame."""
 
-    vehicle_radius_m: float = Field(0.2, gt=0)  # to the propeller tips
+    vehicle_radius_m: float = Field(default=0.2, gt=0)  # to the propeller tips
     camera_position_m: tuple[float, float, float] = (0.0, 0.0, 0.0)
     camera_rpy_deg: tuple[float, float, float] = (0.0, 0.0, 0.0)  # a positive pitch looks down
 

@@ -15,9 +15,9 @@ _SPARED_OFFSET_M = 0.05
 
 class CollisionSettings(Settings):
     primitives: Primitives = Primitives()
-    max_speed_mps: float = Field(3.5, gt=0)  # the highest speed cap
-    vehicle_radius_m: float = Field(0.2, gt=0)  # that the primitives' own safety radius allows for
-    max_margin_m: float = Field(0.0, ge=0)  # how far the network can widen that radius
+    max_speed_mps: float = Field(default=3.5, gt=0)  # the highest speed cap
+    vehicle_radius_m: float = Field(default=0.2, gt=0)  # that the primitives' own safety radius allows for
+    max_margin_m: float = Field(default=0.0, ge=0)  # how far the network can widen that radius
     camera_height_m: tuple[float, float] = (1.0, 2.0)
 
     @property
@@ -30,7 +30,8 @@ class CollisionSettings(Settings):
         low, high = self.camera_height_m
         if not low <= flying_height_m <= high:
             raise InputError(
-                f"a flying height of {flying_height_m:g} m is outside the {low:g} to {high:g} m that this model was trained at"
+                f"a flying height of {flying_height_m:g} m is outside the {low:g} to {high:g} m "
+                "that this model was trained at"
             )
 
     def margin_m(self, vehicle_radius_m: float | None, camera_position_m: Array) -> float:

@@ -22,14 +22,14 @@ MAX_ACCELERATION_MPS2 = 100.0
 class Primitives(Settings):
     """A primitive reaches its target acceleration at constant jerk and holds it. Its index is `11 * ix + iy`."""
 
-    max_acceleration_mps2: float = Field(2.0, gt=0, le=20)
-    ramp_s: float = Field(0.2, gt=0)
-    duration_s: float = Field(1.5, gt=0, le=5)
-    step_s: float = Field(0.05, ge=0.01)
-    radius_m: float = Field(0.35, gt=0, le=3)
-    radius_growth_mps: float = Field(0.1, ge=0, le=1)
-    radius_growth_per_speed: float = Field(0.05, ge=0, le=1)
-    near_m: float = Field(0.7, ge=0)  # closer samples need not be in view
+    max_acceleration_mps2: float = Field(default=2.0, gt=0, le=20)
+    ramp_s: float = Field(default=0.2, gt=0)
+    duration_s: float = Field(default=1.5, gt=0, le=5)
+    step_s: float = Field(default=0.05, ge=0.01)
+    radius_m: float = Field(default=0.35, gt=0, le=3)
+    radius_growth_mps: float = Field(default=0.1, ge=0, le=1)
+    radius_growth_per_speed: float = Field(default=0.05, ge=0, le=1)
+    near_m: float = Field(default=0.7, ge=0)  # closer samples need not be in view
 
     @cached_property
     def axis_mps2(self) -> Array:

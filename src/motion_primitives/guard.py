@@ -18,17 +18,17 @@ from synfly_core.yaml_file import Settings
 
 _LEAD_MPS = 0.4  # the implied velocity stays this close to the real one, so it cannot wind up
 _CLIMB_PER_S, _MAX_CLIMB_MPS = 1.5, 0.7
-_MAX_ALTITUDE_CHANGE_M = 1.0
+_BELOW_M, _ABOVE_M = 1.0, 2.0  # how far a setpoint may stray from the altitude at engagement
 _REACTION_S = 0.3
 _LONGEST_STEP_S = 0.1
 
 
 class GuardSettings(Settings):
-    speed_cap_mps: float = Field(3.5, ge=0.3)
-    max_acceleration_mps2: float = Field(3.0, ge=0.5, le=15)  # the grid's corner is 2.83
-    brake_mps2: float = Field(2.0, ge=0.5, le=15)
-    timeout_s: float = Field(0.25, ge=0.05, le=1)
-    fence_radius_m: float = Field(0.0, ge=0)  # around the place of engagement; 0 is no fence
+    speed_cap_mps: float = Field(default=3.5, ge=0.3)
+    max_acceleration_mps2: float = Field(default=3.0, ge=0.5, le=15)  # the grid's corner is 2.83
+    brake_mps2: float = Field(default=2.0, ge=0.5, le=15)
+    timeout_s: float = Field(default=0.25, ge=0.05, le=1)
+    fence_radius_m: float = Field(default=0.0, ge=0)  # around the place of engagement; 0 is no fence
 
 
 @dataclass(frozen=True)
@@ -46,7 +46,7 @@ class Guard:
 
     def __init__(self, settings: GuardSettings, state: VehicleState) -> None:
         self._settings, self._stopper = settings, Stopper(settings.brake_mps2)
-        self._home_m, self._time_s = state.position_m, state.time_s
+        self._home_m, self._time_s, self._last = state.position_m, state.time_s, state
         self._altitude_m, self._yaw_rad = float(state.position_m[2]), state.yaw_rad
         self._velocity_mps = state.velocity_world_mps[:2]
         self._setpoint: Setpoint | None = None
@@ -59,6 +59,7 @@ class Guard:
         """Follow the setpoint, unless there is a `veto` or a reason of the guard's own to brake and hold."""
         settings, velocity = self._settings, state.velocity_world_mps[:2]
         step_s, self._time_s = min(max(now_s - self._time_s, 0.0), _LONGEST_STEP_S), now_s
+        self._follow_resets(state)
         holding = veto or self._objection(now_s, state)
         if holding or self._setpoint is None:
             acceleration = self._stopper.hold(state.position_m[:2], velocity)
@@ -73,11 +74,20 @@ class Guard:
         if (speed_mps := math.hypot(*self._velocity_mps)) > 0:
             ahead = self._velocity_mps / speed_mps
             room_mps2 = max(settings.speed_cap_mps - max(speed_mps, state.speed_mps), 0.0) / _REACTION_S
-            acceleration = acceleration - ahead * max(acceleration @ ahead - room_mps2, 0.0)
+            acceleration = acceleration - ahead * max(float(acceleration @ ahead) - room_mps2, 0.0)
         climb_mps = min(max(_CLIMB_PER_S * (self._altitude_m - state.position_m[2]), -_MAX_CLIMB_MPS), _MAX_CLIMB_MPS)
         return Target(
             np.array([*self._velocity_mps, climb_mps]), np.array([*acceleration, 0.0]), self._yaw_rad, holding
         )
+
+    def _follow_resets(self, state: VehicleState) -> None:
+        """When the controller's estimate jumps, the vehicle has not moved: what is held moves with the numbers."""
+        last, self._last = self._last, state
+        if state.jumped_from(last):
+            shift = state.position_m - last.position_m
+            self._home_m, self._altitude_m = self._home_m + shift, self._altitude_m + shift[2]
+            self._yaw_rad, self._velocity_mps, self._setpoint = state.yaw_rad, state.velocity_world_mps[:2], None
+            self._stopper.release()
 
     def _objection(self, now_s: float, state: VehicleState) -> str:
         setpoint, settings = self._setpoint, self._settings
@@ -85,8 +95,8 @@ class Guard:
             return "avoid is quiet"
         if not math.isfinite(setpoint.acceleration_world_mps2.sum() + setpoint.altitude_m + setpoint.yaw_rad):
             return "the setpoint holds NaN"
-        if abs(setpoint.altitude_m - self._home_m[2]) > _MAX_ALTITUDE_CHANGE_M:
-            return "the setpoint's altitude is not the one at engagement"
+        if not -_BELOW_M <= setpoint.altitude_m - self._home_m[2] <= _ABOVE_M:
+            return "the setpoint's altitude is far from the one at engagement"
         if settings.fence_radius_m:
             here, velocity = state.position_m[:2] - self._home_m[:2], state.velocity_world_mps[:2]
             velocity = velocity + setpoint.acceleration_world_mps2 * _REACTION_S

@@ -64,4 +64,4 @@ def _without_distortion(depth_m: Array, camera: Camera) -> tuple[Array, Camera]:
     if not camera.distortion:
         return depth_m, camera
     pinhole = replace(camera, distortion=(), fisheye=False)
-    return cv2.remap(depth_m, camera.pixels_seen_by(pinhole), None, cv2.INTER_NEAREST), pinhole  # type: ignore[call-overload]
+    return cv2.remap(depth_m, camera.pixels_seen_by(pinhole), None, cv2.INTER_NEAREST), pinhole

@@ -26,10 +26,10 @@ _RECKONED_STOP_MPS = 0.05
 
 
 class PilotSettings(Settings):
-    speed_cap_mps: float = Field(3.5, ge=0.3)
-    brake_mps2: float = Field(2.0, ge=0.5, le=15)
-    arrival_m: float = Field(0.5, ge=0.2)
-    timeout_s: float = Field(0.25, ge=0.05, le=1)  # for images, odometry and inference alike
+    speed_cap_mps: float = Field(default=3.5, ge=0.3)
+    brake_mps2: float = Field(default=2.0, ge=0.5, le=15)
+    arrival_m: float = Field(default=0.5, ge=0.2)
+    timeout_s: float = Field(default=0.25, ge=0.05, le=1)  # for images, odometry and inference alike
 
 
 @dataclass(frozen=True)

@@ -33,7 +33,8 @@ def fly_campaign(
 ) -> Campaign:
     """Fly `runs` seeds from the course's own. If `logged`, keep the first flight and the first few failures."""
     avoider_for(course, model)  # a bad model or cap is refused before anything starts
-    verdicts, logs = [], {}
+    verdicts: list[Verdict] = []
+    logs: dict[int, FlightLog] = {}
     work = partial(_fly, course, model, over_ros, logged)
     for verdict, log in run_jobs("flying", work, range(course.seed, course.seed + runs), 1 if over_ros else processes):
         verdicts.append(verdict)

@@ -6,7 +6,7 @@ from functools import partial
 
 import typer
 
-from synfly.commands import evaluate, fly, info, node, render, train
+from synfly.commands import doctor, evaluate, fly, info, node, render, train
 from synfly_core import InputError
 
 app = typer.Typer(
@@ -18,6 +18,7 @@ app = typer.Typer(
 _TAKES_ROS_ARGUMENTS = {"allow_extra_args": True, "ignore_unknown_options": True}
 app.command()(fly.fly)
 app.command(context_settings=_TAKES_ROS_ARGUMENTS)(node.node)
+app.command(context_settings=_TAKES_ROS_ARGUMENTS)(doctor.doctor)
 app.command()(render.render)
 app.add_typer(train.app, name="train")
 app.command()(evaluate.evaluate)

@@ -19,6 +19,7 @@ GRAVITY_MPS2 = 9.80665
 CAMERA_FROM_OPTICAL = np.array([[0.0, 0.0, 1.0], [-1.0, 0.0, 0.0], [0.0, -1.0, 0.0]])
 IDENTITY = np.eye(3)
 ORIGIN = np.zeros(3)
+_ENU_FROM_NED = np.array([[0.0, 1.0, 0.0], [1.0, 0.0, 0.0], [0.0, 0.0, -1.0]])
 
 
 def rotation_from_rpy(roll_rad: float, pitch_rad: float, yaw_rad: float) -> Array:
@@ -61,3 +62,18 @@ def checked_pose(level_from_camera: ArrayLike, camera_position_m: ArrayLike) -> 
     if position.ndim != 1:
         raise InputError(f"camera_position_m must have shape (3,), not {position.shape}")
     return rotation, position
+
+
+def swap_ned(vector: ArrayLike) -> Array:
+    """East-north-up to north-east-down, or back. For autopilot links alone."""
+    return np.asarray(_ENU_FROM_NED @ np.asarray(vector, dtype=np.float64))
+
+
+def swap_ned_yaw(yaw_rad: float) -> float:
+    """Anticlockwise from east to clockwise from north, or back."""
+    return wrap_angle(math.pi / 2 - yaw_rad)
+
+
+def swap_ned_attitude(rotation: Array) -> Array:
+    """`world_from_body` to an autopilot's `ned_from_forward_right_down`, or back."""
+    return np.asarray(_ENU_FROM_NED @ rotation * (1.0, -1.0, -1.0))

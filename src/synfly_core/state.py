@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from synfly_core.arrays import Array
-from synfly_core.frames import GRAVITY_MPS2, wrap_angle, yaw_of
+from synfly_core.frames import GRAVITY_MPS2, wrap_angle, yaw_of, yaw_rotation
 
 _KEPT_S = 1.0
 _SMOOTHING_S = 0.08
@@ -39,6 +39,12 @@ class VehicleState:
     def valid(self) -> bool:
         total = self.time_s + self.position_m.sum() + self.world_from_body.sum()
         return math.isfinite(total) and math.hypot(*self.velocity_world_mps) < _MAX_SPEED_MPS
+
+    def moved(self, yaw_rad: float, shift_m: Array) -> "VehicleState":
+        """The same state in a world that is turned and shifted."""
+        turn = yaw_rotation(yaw_rad)
+        turned = (turn @ part for part in (self.world_from_body, self.velocity_world_mps, self.acceleration_world_mps2))
+        return VehicleState(self.time_s, turn @ self.position_m + shift_m, *turned)
 
     def jumped_from(self, earlier: "VehicleState") -> bool:
         """Whether no flight leads here from the earlier state."""

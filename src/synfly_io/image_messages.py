@@ -1,4 +1,4 @@
-"""sensor_msgs images and calibrations as arrays and cameras. Fields are read by name, so bags serve as well as rclpy."""
+"""Image and CameraInfo messages as arrays and cameras. Fields are read by name, so bags serve as well as rclpy."""
 
 from typing import Any
 
@@ -42,7 +42,7 @@ def pixels_from_message(message: Any) -> Array:
         raise InputError(f"an image's sides must be 2 to {MAX_SIDE_PX} pixels, not {message.width}x{message.height}")
     if step < row_bytes or len(data) < rows * step:
         raise InputError(
-            f"{len(data)} bytes in rows of {step} do not hold a {message.width}x{message.height} {message.encoding} image"
+            f"{len(data)} bytes in rows of {step} are no {message.width}x{message.height} {message.encoding} image"
         )
     pixels = np.ascontiguousarray(data[: rows * step].reshape(rows, step)[:, :row_bytes]).view(dtype)
     return pixels.reshape(rows, message.width, channels) if channels > 1 else pixels

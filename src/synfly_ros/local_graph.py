@@ -30,7 +30,7 @@ def isolate() -> None:
 
 
 def private_arguments() -> list[str]:
-    """ROS arguments for a namespace of its own, clock and diagnostics included, in case another run drew the same domain."""
+    """ROS arguments for a namespace of its own, with clock and diagnostics, should two runs draw one domain."""
     namespace = f"/synfly_{secrets.token_hex(4)}"
     moves = [f"__ns:={namespace}", *(f"/{topic}:={namespace}/{topic}" for topic in ("clock", "diagnostics"))]
     return ["--ros-args", *(word for move in moves for word in ("-r", move))]

@@ -67,7 +67,7 @@ def odometry_message(state: VehicleState) -> Odometry:
 
 
 def setpoint_message(header: Header, setpoint: Setpoint, state: VehicleState) -> MultiDOFJointTrajectory:
-    """The x and y of the position are the vehicle's own, so that a consumer that tracks them is not sent to the origin."""
+    """The position's x and y are the vehicle's own, so a consumer that tracks them is not sent to the origin."""
     turn = Quaternion(z=math.sin(setpoint.yaw_rad / 2), w=math.cos(setpoint.yaw_rad / 2))
     pose = Transform(translation=vector(np.append(state.position_m[:2], setpoint.altitude_m)), rotation=turn)
     push = Twist(linear=vector(setpoint.acceleration_world_mps2))

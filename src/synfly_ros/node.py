@@ -68,7 +68,7 @@ class SynflyNode(Node):
         self.create_timer(period_s, callback, clock=Clock(clock_type=ClockType.STEADY_TIME))
 
     def report(self, level: bytes, message: str, values: Mapping[str, object], topic: str | None = None) -> None:
-        """Publish a status at once when its `topic` (by default the message) changes, and otherwise a few times a second."""
+        """Publish a status at once when its `topic` (by default the message) changes, else a few times a second."""
         topic, now_s = topic or message, time.monotonic()
         last_topic, last_s = self._reported
         if topic == last_topic and now_s - last_s < _REPORT_PERIOD_S:

@@ -1,27 +1,32 @@
 """The `sim` node: the built-in simulator behind a vehicle's topics, in real time.
 
 With `use_sim_time` it publishes `/clock`, and a busy computer slows the flight instead of starving it.
+With `stand_in` it takes MAVLink in place of `setpoint`, so that `autopilot` flies it as it would a real controller.
 """
 
+import math
 import time
 from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
 from geometry_msgs.msg import PoseStamped
 from nav_msgs.msg import Odometry
 from rosgraph_msgs.msg import Clock
 from sensor_msgs.msg import CameraInfo, Image, Imu
-from std_msgs.msg import Header
+from std_msgs.msg import Bool, Header
 from trajectory_msgs.msg import MultiDOFJointTrajectory
 
 from motion_primitives import Guard, Target
 from synfly_core import Camera
+from synfly_core.frames import yaw_rotation
 from synfly_ros import messages
 from synfly_ros.node import ERROR, OK, RELIABLE, STREAM, SynflyNode
 from synfly_ros.parameters import SimParameters
 from synfly_sim import World
 from synfly_sim.simulator import STEP_S, Course, Picture, Readings, Simulator
+from synfly_sim.stand_in import StandIn
 
 _GOAL_PERIOD_STEPS = 30
 _MOST_STEPS_AT_ONCE = 3
@@ -41,26 +46,41 @@ class SimNode(SynflyNode):
         self.simulator = Simulator(course)
         self.simulator.picture(self.simulator.truth)  # the renderer compiles now, not in flight
         self.on_picture: Callable[[int, Picture], None] = lambda stamp_ns, picture: None
-        self._guard = Guard(settings.model_copy(update={"speed_cap_mps": course.speed_cap_mps}), self.simulator.truth)
         self._started, self._steps, self._began_s = False, 0, time.monotonic()
+        self._readings: Readings | None = None
 
         simulated = self.get_parameter("use_sim_time").value
         self._ticks = self.create_publisher(Clock, "/clock", RELIABLE) if simulated else None
         self._image = self.create_publisher(Image, "image", 2)
         self._depth = self.create_publisher(Image, "depth", 2)
         self._info = self.create_publisher(CameraInfo, "camera_info", RELIABLE)
-        self._odometry = self.create_publisher(Odometry, "odometry", RELIABLE)
         self._imu = self.create_publisher(Imu, "imu", RELIABLE)
         self._goal = self.create_publisher(PoseStamped, "goal_pose", RELIABLE)
-        self.create_subscription(MultiDOFJointTrajectory, "setpoint", self._on_setpoint, STREAM)
+        self.stand_in = StandIn(settings.stand_in, settings.stand_in_port) if settings.stand_in else None
+        own_world = self.stand_in and settings.odometry_source == "estimator"
+        self._odometry = (
+            self.create_publisher(Odometry, "odometry", RELIABLE) if own_world or not self.stand_in else None
+        )
+        self._turn_rad = math.radians(settings.estimator_yaw_deg) if own_world else 0.0
+        self._shift_m = np.array(settings.estimator_origin_m) if own_world else np.zeros(3)
+        self._guard = Guard(settings.model_copy(update={"speed_cap_mps": course.speed_cap_mps}), self.simulator.truth)
+        if stand_in := self.stand_in:
+            stand_in.switch(True)
+            self.create_subscription(Bool, "mode_switch", lambda switch: stand_in.switch(switch.data), RELIABLE)
+        else:
+            self.create_subscription(MultiDOFJointTrajectory, "setpoint", self._on_setpoint, STREAM)
         self.every(STEP_S, self._catch_up)
 
-    def target(self) -> Target:
-        """What the flight controller is given this step."""
-        return self._guard.target(self.simulator.truth.time_s, self.simulator.truth)
+    def stop(self) -> None:
+        if self.stand_in:
+            self.stand_in.close()
 
-    def publish_odometry(self, readings: Readings) -> None:
-        self._odometry.publish(messages.odometry_message(readings.odometry))
+    def _target(self) -> Target:
+        truth = self.simulator.truth
+        if self.stand_in is None:
+            return self._guard.target(truth.time_s, truth)
+        self._started = self._started or (self.stand_in.following and self.stand_in.setpoints > 0)
+        return self.stand_in.step(truth, self._readings.odometry if self._readings else truth)
 
     def _on_setpoint(self, message: MultiDOFJointTrajectory) -> None:
         self._guard.accept(self.simulator.truth.time_s, messages.setpoint_from_message(message))
@@ -82,7 +102,7 @@ class SimNode(SynflyNode):
         offset_s = (
             1.0 if self._ticks else self.now_s() - behind_s - simulator.truth.time_s - STEP_S
         )  # a stamp of 0 means none
-        readings = simulator.step(self.target())
+        self._readings = readings = simulator.step(self._target())
         if self._started:
             simulator.referee.observe(simulator.truth)
         now_s = simulator.truth.time_s + offset_s
@@ -90,16 +110,18 @@ class SimNode(SynflyNode):
             self._ticks.publish(Clock(clock=messages.stamp(now_s)))
         body = Header(stamp=messages.stamp(now_s), frame_id=messages.BODY_FRAME)
         self._imu.publish(Imu(header=body, linear_acceleration=messages.vector(readings.specific_force_body_mps2)))
-        self.publish_odometry(replace(readings, odometry=replace(readings.odometry, time_s=now_s)))
+        if self._odometry:
+            state = replace(readings.odometry.moved(self._turn_rad, self._shift_m), time_s=now_s)
+            self._odometry.publish(messages.odometry_message(state))
         if readings.picture:
             self._publish_picture(readings.picture, readings.picture.truth.time_s + offset_s)
         if self._steps % _GOAL_PERIOD_STEPS == 0:
-            self.publish_goal(now_s)
+            self._publish_goal(now_s)
         self.report(OK, verdict.outcome if verdict else "under way", vars(verdict) if verdict else {})
 
-    def publish_goal(self, now_s: float) -> None:
+    def _publish_goal(self, now_s: float) -> None:
         goal = PoseStamped(header=Header(stamp=messages.stamp(now_s), frame_id=messages.WORLD_FRAME))
-        goal.pose.position = messages.point(self.simulator.scene.goal_m)
+        goal.pose.position = messages.point(yaw_rotation(self._turn_rad) @ self.simulator.scene.goal_m + self._shift_m)
         self._goal.publish(goal)
 
     def _publish_picture(self, picture: Picture, time_s: float) -> None:

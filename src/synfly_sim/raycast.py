@@ -19,7 +19,7 @@ _MISS = 1e9
 
 Vector = tuple[float, float, float]
 kernel = njit(cache=True, fastmath=True, error_model="numpy")
-inlined = njit(forceinline=True, _nrt=False, fastmath=True, error_model="numpy")
+inlined = njit(forceinline=True, fastmath=True, error_model="numpy")
 
 
 @inlined
@@ -95,7 +95,8 @@ def _list_by_bearing(solids: Solids, origin: Array) -> tuple[Array, Array, Array
     order = np.flatnonzero(bounds[:, 0] < FAR_M)
     order = order[np.argsort(bounds[order, 0])]
     lists, sizes = np.empty((_BEARINGS, len(order)), np.uint32), np.zeros(_BEARINGS, np.uint32)
-    for n in order:
+    for place in range(len(order)):
+        n = int(order[place])
         x, y = solids.centre_m[n, 0] - origin[0], solids.centre_m[n, 1] - origin[1]
         middle, low, high, axes = _bearing(x, y), 0.0, 0.0, solids.world_from_solid[n]
         for corner in range(8):

@@ -24,7 +24,7 @@ class Verdict:
 
 
 class Referee:
-    """The clock runs from the first state that it is shown. A course gets three times its length at the cap, and 20 s."""
+    """The clock runs from the first state shown. A course gets three times its time at the cap, and 20 s more."""
 
     def __init__(
         self, seed: int, goal_m: Array, clearance_m: Callable[[Array], float], radius_m: float, speed_cap_mps: float

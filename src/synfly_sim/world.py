@@ -40,7 +40,7 @@ class Part(Settings):
     base_m: Span = (0.0, 0.0)
     offset_m: tuple[Span, Span] = ((0.0, 0.0), (0.0, 0.0))
     lean_deg: Span = (0.0, 0.0)
-    count: int = Field(1, ge=1, le=100)
+    count: int = Field(default=1, ge=1, le=100)
 
     @model_validator(mode="after")
     def _sizes_fit_the_shape(self) -> "Part":
@@ -59,7 +59,7 @@ class Thing(Part):
     along_edge_m: Size | None = None
     at_m: list[tuple[Span, Span]] | None = None
     yaw_deg: Span = (0.0, 360.0)
-    chance: float = Field(1.0, gt=0, le=1)  # that a scene holds this object at all
+    chance: float = Field(default=1.0, gt=0, le=1)  # that a scene holds this object at all
     parts: list[Part] = []
 
     @model_validator(mode="after")
@@ -84,8 +84,8 @@ class World(Settings):
 
     name: str
     size_m: tuple[_Length, _Length] = (60.0, 30.0)
-    course_m: float = Field(40.0, ge=2)
-    flying_height_m: float = Field(1.5, ge=0.3, le=100)
+    course_m: float = Field(default=40.0, ge=2)
+    flying_height_m: float = Field(default=1.5, ge=0.3, le=100)
     room_height_m: Size | None = None  # walls and a ceiling
     objects: list[Thing] = []
 

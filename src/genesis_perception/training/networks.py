@@ -135,7 +135,7 @@ class FieldNetwork(nn.Module):
         grid = torch.stack([column.flatten(2), row.flatten(2)], -1)
         samples = functional.grid_sample(field, grid, padding_mode="border", align_corners=False)
         logits = self.logits_at(samples, radius.flatten(2))
-        return logits.unflatten(2, (COUNT, -1)).amax(-1)
+        return torch.unflatten(logits, 2, (COUNT, -1)).amax(-1)
 
     def forward(self, image: Tensor, states: Tensor) -> Tensor:
         return self.read(self.field(image), states)

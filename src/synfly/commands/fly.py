@@ -49,7 +49,7 @@ def fly(
     if out:
         check_output(out, overwrite, [PAGE])
     campaign = fly_campaign(course, model, runs, ros, out is not None, processes)
-    result = summary(campaign.verdicts) | {"runs": [vars(verdict) for verdict in campaign.verdicts]}
+    result: dict[str, Any] = summary(campaign.verdicts) | {"runs": [vars(verdict) for verdict in campaign.verdicts]}
     if out:
         with whole_output(out, overwrite, [PAGE]) as folder:
             write_report(campaign, folder)
@@ -68,9 +68,8 @@ def _text(result: dict[str, Any]) -> str:
     ]
     if len(runs) > 1:
         speed = f", at a mean of {result['mean_speed_mps']:.2f} m/s" if result["goals"] else ""
-        lines.append(
-            f"{result['goals']} of {len(runs)} reached the goal{speed}; {result['crashes']} crashed, {result['timeouts']} timed out"
-        )
+        failures = "{crashes} crashed, {timeouts} timed out".format(**result)
+        lines.append(f"{result['goals']} of {len(runs)} reached the goal{speed}; {failures}")
     if "report" in result:
         lines.append(f"report: {result['report']}")
     return "\n".join(lines)

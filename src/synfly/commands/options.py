@@ -28,7 +28,7 @@ def positive(value: float | None) -> float | None:
 
 
 def parse_resolution(text: str) -> tuple[int, int]:
-    match = re.fullmatch(r"(\d{1,5})\s*[xX×]\s*(\d{1,5})", text.strip())
+    match = re.fullmatch(r"(\d{1,5})\s*[xX]\s*(\d{1,5})", text.strip())
     if not match:
         raise InputError(f"--resolution takes WIDTHxHEIGHT, such as 320x240, not '{text}'")
     width, height = int(match[1]), int(match[2])

@@ -1,6 +1,7 @@
 """The optimiser: Adam, or Muon on the weight matrices with Adam on the rest."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import torch
 from torch import Tensor, nn
@@ -26,7 +27,10 @@ class Optimiser:
         rest = [p for p in network.parameters() if all(p is not weight for weight in layers)]
         # The output layer's rows have unlike scales, which Muon would even out.
         self._matrices = [(weight, nn.Parameter(_as_matrix(weight.data))) for weight in layers[:-1] if settings.muon]
-        groups = [{"params": layers[len(self._matrices) :], "weight_decay": settings.l2}, {"params": rest}]
+        groups: list[dict[str, Any]] = [
+            {"params": layers[len(self._matrices) :], "weight_decay": settings.l2},
+            {"params": rest},
+        ]
         self._parts: list[torch.optim.Optimizer] = [torch.optim.Adam(groups, betas=(0.9, 0.99), fused=True)]
         if self._matrices:
             matrices = [matrix for _, matrix in self._matrices]

@@ -1,0 +1,41 @@
+# Every parameter of every node, at its default. Copy this file, and pass it as params_file:=.
+# A launch argument of the same name overrides it. vehicle.launch.py always sets the first three.
+/**:
+  ros__parameters:
+    passive: false                        # true shows everything and commands nothing
+    speed_cap_mps: 3.5                    # at most the model's own
+    vehicle_radius_m: 0.2                 # from the centre to a propeller's tip
+
+    # avoid and autopilot
+    brake_mps2: 2.0
+    timeout_s: 0.25                       # images, odometry, inference or avoid silent or late by this much: brake
+    twist_frame: auto                     # of odometry's velocity: body, world, or auto by its child_frame_id
+
+    # avoid
+    model: ""                             # a collision model's file; empty is the shipped one
+    provider: auto                        # tensorrt, cuda, cpu, or auto for the first of them that starts
+    camera_file: ""                       # a ROS, Kalibr or OpenCV calibration; empty uses camera_info
+    rectified: false                      # true if the image topic is already undistorted
+    camera_position_m: [0.0, 0.0, 0.0]    # forward, left and up from the vehicle's centre; write the decimal points
+    camera_rpy_deg: [0.0, 0.0, 0.0]       # 0 looks forward; a positive pitch looks down
+    flying_height_m: 1.5                  # above the ground, where you will engage; checked against the model's card
+    arrival_m: 0.5                        # this near the goal, stop and hold
+
+    # autopilot
+    link: "udpin:127.0.0.1:14540"         # or a serial port, udpout:HOST:PORT, or px4_msgs
+    baud: 921600
+    odometry_source: controller           # or estimator, if another node publishes odometry
+    max_acceleration_mps2: 3.0
+    fence_radius_m: 0.0                   # around the place of engagement; 0 is no fence
+    px4_namespace: /fmu                   # for px4_msgs
+    px4_offboard_loss_s: 0.0              # for px4_msgs, which cannot read COM_OF_LOSS_T: state its value here
+
+    # sim
+    world: forest
+    seed: 0
+    style: randomised                     # or crude, or unseen
+    image_size: [320, 240]
+    stand_in: ""                          # px4 or ardupilot: take MAVLink from autopilot in place of setpoint
+    stand_in_port: 14540                  # on 127.0.0.1
+    estimator_yaw_deg: 70.0               # with a stand-in and odometry_source estimator: that estimator's world
+    estimator_origin_m: [3.0, -4.0, 0.8]

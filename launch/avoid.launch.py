@@ -1,0 +1,17 @@
+"""The avoid node alone: for a simulator, or a vehicle with its own consumer of `setpoint`."""
+
+from synfly_ros.launching import launch_nodes, parameter
+
+
+def generate_launch_description():
+    return launch_nodes(
+        ["avoid"],
+        [
+            parameter("passive", "Show everything and command nothing."),
+            parameter("speed_cap_mps", "The highest speed."),
+            parameter("vehicle_radius_m", "From the centre to a propeller's tip."),
+            parameter("model", "A collision model's file."),
+            parameter("camera_file", "A calibration to use in place of camera_info."),
+            parameter("provider", "auto, tensorrt, cuda or cpu."),
+        ],
+    )

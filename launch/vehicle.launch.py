@@ -1,0 +1,20 @@
+"""The avoid and autopilot nodes, for a real vehicle. It starts passive and slow."""
+
+from synfly_ros.launching import launch_nodes, parameter
+
+
+def generate_launch_description():
+    return launch_nodes(
+        ["avoid", "autopilot"],
+        [
+            parameter("vehicle_radius_m", "From the centre to a propeller's tip.", default=None),
+            parameter("passive", "Show everything and command nothing.", default="true"),
+            parameter("speed_cap_mps", "The highest speed.", default="1.5"),
+            parameter("flying_height_m", "The height above the ground at which you will engage."),
+            parameter("link", "A serial port, udpin:HOST:PORT, udpout:HOST:PORT or px4_msgs."),
+            parameter("odometry_source", "controller, or estimator if another node publishes odometry."),
+            parameter("model", "A collision model's file."),
+            parameter("camera_file", "A calibration to use in place of camera_info."),
+            parameter("provider", "auto, tensorrt, cuda or cpu."),
+        ],
+    )

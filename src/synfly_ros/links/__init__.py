@@ -1,0 +1,1 @@
+"""Links to flight controllers. North-east-down exists only in here."""
