@@ -14,7 +14,7 @@ setup(
     license="Apache-2.0",
     package_dir={"": "src"},
     packages=find_packages("src"),
-    package_data={"synfly": ["templates/*"]},
+    package_data={"synfly": ["templates/*"], "synfly_sim.gazebo": ["templates/*"]},
     data_files=[
         ("share/ament_index/resource_index/packages", ["resource/synfly"]),
         ("share/synfly", ["package.xml"]),
@@ -47,7 +47,7 @@ setup(
     entry_points={
         "console_scripts": [
             "synfly = synfly.cli:main",
-            *(f"{node} = synfly.cli:{node}" for node in ("avoid", "autopilot", "sim")),
+            *(f"{node} = synfly.cli:{node}" for node in ("avoid", "autopilot", "sim", "sitl", "gazebo_camera")),
         ]
     },
     zip_safe=False,

@@ -35,7 +35,17 @@
     seed: 0
     style: randomised                     # or crude, or unseen
     image_size: [320, 240]
+    gazebo: false                         # true flies in Gazebo, and needs use_sim_time
+    window: false                         # Gazebo's
+    real_time_factor: 1.0                 # the most that Gazebo runs at
+    start: ""                             # "X,Y,Z" and
+    goal: ""                              # "X,Y", if world is an SDF file
+    out: ""                               # a folder for the report of sitl.launch.py
     stand_in: ""                          # px4 or ardupilot: take MAVLink from autopilot in place of setpoint
-    stand_in_port: 14540                  # on 127.0.0.1
+    stand_in_port: 24540                  # on 127.0.0.1
     estimator_yaw_deg: 70.0               # with a stand-in and odometry_source estimator: that estimator's world
     estimator_origin_m: [3.0, -4.0, 0.8]
+
+    # gazebo_camera
+    gz_image_topic: /camera               # in the Gazebo that you run yourself
+    gz_fov_deg: 90.0                      # that camera's horizontal_fov

@@ -2,23 +2,32 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from enum import Enum
 from functools import partial
 from typing import Any
 
 from synfly.flight import Flight, avoider_for
 from synfly.flight_log import FlightLog
 from synfly.parallel import run_jobs
+from synfly_sim.course import Course
 from synfly_sim.referee import Verdict
-from synfly_sim.simulator import Course
 
 _MOST_REPLAYS = 4
+
+
+class Engine(str, Enum):
+    """The value is how a report says it."""
+
+    IN_PROCESS = "in one process"
+    ROS = "over ROS 2 topics"
+    GAZEBO = "in Gazebo, through avoid, autopilot and a stand-in flight controller"
 
 
 @dataclass(frozen=True)
 class Campaign:
     course: Course
     model: str | None
-    over_ros: bool
+    engine: Engine
     verdicts: list[Verdict]
     logs: dict[int, FlightLog]  # by seed
 
@@ -27,30 +36,34 @@ def fly_campaign(
     course: Course,
     model: str | None,
     runs: int,
-    over_ros: bool = False,
+    engine: Engine = Engine.IN_PROCESS,
     logged: bool = False,
     processes: int | None = None,
+    window: bool = False,
 ) -> Campaign:
     """Fly `runs` seeds from the course's own. If `logged`, keep the first flight and the first few failures."""
     avoider_for(course, model)  # a bad model or cap is refused before anything starts
     verdicts: list[Verdict] = []
     logs: dict[int, FlightLog] = {}
-    work = partial(_fly, course, model, over_ros, logged)
-    for verdict, log in run_jobs("flying", work, range(course.seed, course.seed + runs), 1 if over_ros else processes):
+    work, seeds = partial(_fly, course, model, engine, logged, window), range(course.seed, course.seed + runs)
+    # Flights in real time would starve each other, so they go one at a time unless asked.
+    for verdict, log in run_jobs("flying", work, seeds, processes or (None if engine is Engine.IN_PROCESS else 1)):
         verdicts.append(verdict)
         if log and len(logs) < _MOST_REPLAYS:
             logs[verdict.seed] = log
-    return Campaign(course, model, over_ros, verdicts, logs)
+    return Campaign(course, model, engine, verdicts, logs)
 
 
-def _fly(first: Course, model: str | None, over_ros: bool, logged: bool, seed: int) -> tuple[Verdict, FlightLog | None]:
+def _fly(
+    first: Course, model: str | None, engine: Engine, logged: bool, window: bool, seed: int
+) -> tuple[Verdict, FlightLog | None]:
     course, log = replace(first, seed=seed), FlightLog()
-    if over_ros:
+    if engine is Engine.IN_PROCESS:
+        verdict = Flight(course, model, log if logged else None).run()
+    else:
         from synfly.ros_flight import fly_over_ros
 
-        verdict = fly_over_ros(course, model, log)
-    else:
-        verdict = Flight(course, model, log if logged else None).run()
+        verdict = fly_over_ros(course, model, log, engine is Engine.GAZEBO, window)
     return verdict, log if logged and (seed == first.seed or verdict.outcome != "goal") else None
 
 

@@ -40,4 +40,4 @@ def main(*leading: str) -> None:
 
 
 # What `ros2 run synfly NODE` starts.
-avoid, autopilot, sim = (partial(main, "node", name) for name in ("avoid", "autopilot", "sim"))
+avoid, autopilot, sim, sitl, gazebo_camera = (partial(main, "node", name.value) for name in node.Name)

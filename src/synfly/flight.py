@@ -5,10 +5,11 @@ from functools import cache
 from genesis_perception import Avoider, CollisionPredictor
 from genesis_perception.baselines import BASELINES, Oracle
 from genesis_perception.predictor import Perception
-from motion_primitives import Guard, GuardSettings, PilotSettings
+from motion_primitives import Command, Guard, GuardSettings, PilotSettings, Setpoint
 from synfly.flight_log import FlightLog, Moment
+from synfly_sim.course import Course
 from synfly_sim.referee import Verdict
-from synfly_sim.simulator import Course, Readings, Simulator
+from synfly_sim.simulator import Picture, Readings, Simulator
 
 
 @cache
@@ -31,33 +32,35 @@ class Flight:
         self.avoider.pilot.set_goal(self.simulator.scene.goal_m[None, :2])
 
     def run(self) -> Verdict:
-        simulator = self.simulator
-        while not simulator.referee.verdict:
-            simulator.referee.observe(simulator.truth)
-            readings = simulator.step(self.guard.target(simulator.truth.time_s, simulator.truth))
-            self.deliver(simulator.truth.time_s, readings)
-        return simulator.referee.verdict
+        while not (verdict := self.simulator.referee.verdict):
+            self.step()
+        return verdict
 
-    def deliver(self, now_s: float, readings: Readings) -> None:
-        pilot, picture = self.avoider.pilot, readings.picture
+    def step(self) -> None:
+        simulator = self.simulator
+        simulator.referee.observe(simulator.truth)
+        readings = simulator.step(self.guard.target(simulator.truth.time_s, simulator.truth, self._veto()))
+        command = self._answer(simulator.truth.time_s, readings)
+        if command and command.setpoint:
+            self._accept(command.setpoint)
+
+    def _answer(self, now_s: float, readings: Readings) -> Command | None:
+        pilot = self.avoider.pilot
         pilot.history.add_imu(now_s, readings.specific_force_body_mps2)
         pilot.observe_odometry(now_s, readings.odometry)
-        command = pilot.watch(now_s)
-        if picture:
-            if isinstance(self.avoider.perception, Oracle):
-                self.avoider.perception.depth_m = picture.shot.depth_m
-            sight, command = self.avoider.step(now_s, picture.truth.time_s, picture.image_rgb, picture.shot.camera)
-            if self._log and sight.probabilities is not None and command.setpoint:
-                acceleration = command.setpoint.acceleration_world_mps2
-                self._log.add(
-                    Moment(
-                        picture.truth,
-                        picture.image_rgb,
-                        sight.probabilities,
-                        acceleration,
-                        command.mode.value,
-                        command.reason,
-                    )
-                )
-        if command and command.setpoint:
-            self.guard.accept(now_s, command.setpoint)
+        return self._answer_picture(now_s, readings.picture) if readings.picture else pilot.watch(now_s)
+
+    def _answer_picture(self, now_s: float, picture: Picture) -> Command:
+        if isinstance(self.avoider.perception, Oracle) and (depth_m := picture.depth_m()) is not None:
+            self.avoider.perception.depth_m = depth_m
+        sight, command = self.avoider.step(now_s, picture.truth.time_s, picture.image_rgb, picture.camera)
+        if self._log and sight.probabilities is not None and command.setpoint:
+            answer = command.setpoint.acceleration_world_mps2, command.mode.value, command.reason
+            self._log.add(Moment(picture.truth, picture.image_rgb, sight.probabilities, *answer))
+        return command
+
+    def _accept(self, setpoint: Setpoint) -> None:
+        self.guard.accept(self.simulator.truth.time_s, setpoint)
+
+    def _veto(self) -> str:
+        return ""

@@ -1,4 +1,4 @@
-"""Writes a campaign as one HTML page that needs nothing else."""
+"""Writes a campaign as one HTML page that needs nothing else, and as JUnit results."""
 
 import base64
 from dataclasses import replace
@@ -17,9 +17,9 @@ from synfly.flight_log import Moment
 from synfly_core import Array, Camera
 from synfly_core.frames import yaw_rotation
 from synfly_sim.scene import BOX, SPHERE, Scene
-from synfly_sim.simulator import Simulator
 
-PAGE = "report.html"
+PAGE, JUNIT = "report.html", "junit.xml"
+CONTENTS = PAGE, JUNIT
 _TEMPLATES = jinja2.Environment(
     loader=jinja2.PackageLoader("synfly"), autoescape=True, undefined=jinja2.StrictUndefined
 )
@@ -29,7 +29,7 @@ def write_report(campaign: Campaign, folder: Path) -> None:
     course, avoider = campaign.course, avoider_for(campaign.course, campaign.model)
     replays = {
         seed: {
-            "map": _map(Simulator(replace(course, seed=seed)).scene),
+            "map": _map(replace(course, seed=seed).scene()),
             "moments": [_moment(moment, avoider, course.camera) for moment in log.moments],
         }
         for seed, log in campaign.logs.items()
@@ -48,6 +48,8 @@ def write_report(campaign: Campaign, folder: Path) -> None:
         },
     )
     (folder / PAGE).write_text(page, encoding="utf-8")
+    junit = _TEMPLATES.get_template(JUNIT).render(campaign=campaign, summary=summary(campaign.verdicts))
+    (folder / JUNIT).write_text(junit, encoding="utf-8")
 
 
 def _moment(moment: Moment, avoider: Avoider, camera: Camera) -> dict[str, Any]:

@@ -1,6 +1,11 @@
 """Spreads independent jobs over the cores."""
 
+import os
+import signal
+import threading
+import time
 from collections.abc import Callable, Iterator, Sequence
+from functools import cache
 from typing import TypeVar
 
 import cv2
@@ -16,11 +21,26 @@ def run_jobs(title: str, work: Callable[[Job], Result], jobs: Sequence[Job], pro
     """Yield the results in order, with progress on stderr. `processes` of None takes every core."""
     pool = joblib.Parallel(min(processes or joblib.cpu_count(), len(jobs)), return_as="generator")
     with progress(title) as update:
-        for done, result in enumerate(pool(joblib.delayed(_on_one_core)(work, job) for job in jobs), 1):
+        for done, result in enumerate(pool(joblib.delayed(_on_one_core)(os.getpid(), work, job) for job in jobs), 1):
             update(done / len(jobs), f"{done} of {len(jobs)}")
             yield result
 
 
-def _on_one_core(work: Callable[[Job], Result], job: Job) -> Result:
+def _on_one_core(parent: int, work: Callable[[Job], Result], job: Job) -> Result:
     cv2.setNumThreads(1)
+    if os.getpid() != parent:
+        _follow(parent)
     return work(job)
+
+
+@cache
+def _follow(parent: int) -> None:
+    """A worker leaves Ctrl-C to its parent, and ends when that does, however it does."""
+
+    def watch() -> None:
+        while os.getppid() == parent:
+            time.sleep(0.2)
+        os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=watch, daemon=True).start()

@@ -1,20 +1,24 @@
 """Renders a world into a data set."""
 
+from collections.abc import Callable, Iterator
 from functools import partial
-from itertools import chain, count, islice
+from itertools import chain, islice
 from pathlib import Path
 
 from synfly.parallel import run_jobs
 from synfly_core import Camera
 from synfly_core.output import whole_output
-from synfly_io.dataset import CONTENTS, SHARD_PIXELS, Dataset, Manifest, Shard, write_manifest, write_shard
+from synfly_io.dataset import CONTENTS, SHARD_PIXELS, Dataset, Frame, Manifest, Shard, write_manifest, write_shard
 from synfly_sim import Style, World
-from synfly_sim.survey import FRAMES_PER_SCENE, HEIGHT_SPREAD_M, survey
+from synfly_sim import survey as built_in
+from synfly_sim.gazebo import survey as gazebo
+
+Survey = Callable[[int], Iterator[Frame]]  # a scene's frames, by its number
 
 
 def render_dataset(
     world: World,
-    style: Style,
+    style: Style | None,
     camera: Camera,
     frames: int,
     seed: int,
@@ -22,23 +26,28 @@ def render_dataset(
     overwrite: bool = False,
     processes: int | None = None,
 ) -> Dataset:
-    """The frames depend on the seed alone, not on how many processes draw them."""
-    per_shard = FRAMES_PER_SCENE * max(SHARD_PIXELS // (FRAMES_PER_SCENE * camera.width * camera.height), 1)
+    """A `style` of None is Gazebo's. The frames depend on the seed alone, not on how many processes draw them."""
+    survey: Survey = (
+        partial(built_in.survey, world, style, camera, seed) if style else partial(gazebo.survey, world, camera, seed)
+    )
+    per_scene = (built_in if style else gazebo).FRAMES_PER_SCENE
+    scenes = max(SHARD_PIXELS // (per_scene * camera.width * camera.height), 1) if style else 1
     with whole_output(out, overwrite, CONTENTS) as folder:
-        work = partial(_render_shard, folder, world, style, camera, seed, per_shard, frames)
+        work = partial(_render_shard, folder, survey, scenes, per_scene, frames)
         manifest = Manifest(
             camera=camera,
             classes=world.classes,
-            camera_height_m=(world.flying_height_m - HEIGHT_SPREAD_M, world.flying_height_m + HEIGHT_SPREAD_M),
-            recipe={"world": world.name, "style": style.value, "seed": seed},
-            shards=list(run_jobs("rendering shards", work, range(0, frames, per_shard), processes)),
+            camera_height_m=(
+                world.flying_height_m - built_in.HEIGHT_SPREAD_M,
+                world.flying_height_m + built_in.HEIGHT_SPREAD_M,
+            ),
+            recipe={"world": world.name, "style": style.value if style else "gazebo", "seed": seed},
+            shards=list(run_jobs("rendering shards", work, range(-(-frames // (scenes * per_scene))), processes)),
         )
         write_manifest(folder, manifest)
     return Dataset(out)
 
 
-def _render_shard(
-    folder: Path, world: World, style: Style, camera: Camera, seed: int, per_shard: int, frames: int, first: int
-) -> Shard:
-    scenes = (survey(world, style, camera, seed, number) for number in count(first // FRAMES_PER_SCENE))
-    return write_shard(folder, first // per_shard, islice(chain.from_iterable(scenes), min(per_shard, frames - first)))
+def _render_shard(folder: Path, survey: Survey, scenes: int, per_scene: int, frames: int, index: int) -> Shard:
+    drawn = chain.from_iterable(map(survey, range(index * scenes, (index + 1) * scenes)))
+    return write_shard(folder, index, islice(drawn, frames - index * scenes * per_scene))

@@ -1,37 +1,65 @@
-"""Flies one simulated course over ROS topics: `sim` in this process, and `avoid` in another."""
+"""Flies one simulated course over ROS topics: `sim` in this process, and the flight nodes in their own."""
 
 import time
+from collections.abc import Mapping
+from contextlib import ExitStack
 
 from genesis_perception.baselines import BASELINES
 from synfly.flight_log import FlightLog, Moment
-from synfly_ros.local_graph import child, isolate, parameter_arguments, private_arguments
+from synfly_core.processes import Process, child, python
+from synfly_ros.local_graph import free_port, isolate, parameter_arguments, private_arguments
 from synfly_ros.node import ros_context, spinning
 from synfly_ros.recorder import Recorder
 from synfly_ros.sim import SimNode
+from synfly_sim.course import Course
 from synfly_sim.referee import Verdict
-from synfly_sim.simulator import Course
 
 _START_UP_S = 90.0
 
 
-def fly_over_ros(course: Course, model: str | None, log: FlightLog) -> Verdict:
+def fly_over_ros(
+    course: Course, model: str | None, log: FlightLog, gazebo: bool = False, window: bool = False
+) -> Verdict:
+    """In Gazebo the vehicle is behind the stand-in flight controller, so `autopilot` runs too."""
     isolate()
-    shared = [*private_arguments(), "-p", "use_sim_time:=true", "--log-level", "error"]
     parameters = course.vehicle.model_dump() | {
+        "use_sim_time": True,
         "speed_cap_mps": course.speed_cap_mps,
         "flying_height_m": course.world.flying_height_m,
         "model": model or "",
     }
-    avoid = ["synfly_ros.baseline_avoid", model] if model and model in BASELINES else ["synfly", "node", "avoid"]
-    with child(*avoid, *shared, *parameter_arguments(parameters)) as process, ros_context(shared):
-        sim = SimNode(course)
-        recorder = Recorder(lambda picture, *answer: log.add(Moment(picture.truth, picture.image_rgb, *answer)))
-        sim.on_picture, deadline_s = recorder.on_picture, time.monotonic() + _START_UP_S
-        with spinning(sim, recorder) as spin:
-            while not sim.simulator.referee.verdict:
-                spin()
+    nodes = {
+        "avoid": ["synfly_ros.baseline_avoid", model] if model and model in BASELINES else ["synfly", "node", "avoid"]
+    }
+    if gazebo:
+        port = free_port()
+        parameters |= {
+            "gazebo": True,
+            "window": window,
+            "stand_in": "px4",
+            "stand_in_port": port,
+            "link": f"udpin:127.0.0.1:{port}",
+        }
+        nodes["autopilot"] = ["synfly", "node", "autopilot"]
+    arguments = [*private_arguments(), *parameter_arguments(parameters), "--log-level", "error"]
+    with ExitStack() as stack:
+        processes = {name: stack.enter_context(child(python(*command, *arguments))) for name, command in nodes.items()}
+        stack.enter_context(ros_context(arguments))
+        return watch_flight(SimNode(course, with_depth=model == "oracle"), log, processes)
+
+
+def watch_flight(sim: SimNode, log: FlightLog, processes: Mapping[str, Process]) -> Verdict:
+    """Run the simulator until its verdict, and log what `avoid` answers."""
+    recorder = Recorder(lambda picture, *answer: log.add(Moment(picture.truth, picture.image_rgb, *answer)))
+    sim.on_picture, deadline_s = recorder.on_picture, time.monotonic() + _START_UP_S
+    with spinning(sim, recorder) as spin:
+        while not (verdict := sim.simulator.referee.verdict):
+            spin()
+            for name, process in processes.items():
                 if process.poll() is not None:
-                    raise ChildProcessError(f"the avoid node ended with status {process.returncode}")
-                if not log.moments and time.monotonic() > deadline_s:
-                    raise TimeoutError(f"the avoid node answered no image in {_START_UP_S:g} s: is loopback up?")
-        return sim.simulator.referee.verdict
+                    raise ChildProcessError(f"the {name} node ended with status {process.returncode}")
+            if not sim.started and time.monotonic() > deadline_s:
+                raise TimeoutError(
+                    f"nothing flew the vehicle in {_START_UP_S:g} s: is loopback up, and the node not passive?"
+                )
+    return verdict

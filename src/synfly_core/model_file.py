@@ -1,5 +1,6 @@
 """A model is one ONNX file, with its card in the metadata."""
 
+import hashlib
 import json
 from pathlib import Path
 from typing import Any
@@ -12,6 +13,7 @@ from synfly_core.yaml_file import Settings, validated
 
 FORMAT_VERSION = 1
 CARD_KEY = "synfly_card"
+SEAL_KEY = "synfly_seal"
 PROVIDERS = {"tensorrt": "TensorrtExecutionProvider", "cuda": "CUDAExecutionProvider", "cpu": "CPUExecutionProvider"}
 _ENGINE_CACHE = Path("~/.cache/synfly/tensorrt")
 
@@ -42,7 +44,17 @@ def open_model(path: Path, task: str | None, provider: str = "cpu") -> tuple[onn
     card = validated(Card, content, f"{path}: card")
     if task not in (None, card.task):
         raise InputError(f"{path} is a {card.task} model, and a {task} model is needed")
+    # ONNX has no checksum, and a network with damaged weights runs as well as any.
+    sealed = session.get_modelmeta().custom_metadata_map.get(SEAL_KEY, "")
+    size = sealed.partition(":")[0]
+    if not size.isdecimal() or sealed != seal(path.read_bytes()[: int(size)]):
+        raise InputError(f"{path}: damaged, or changed since it was trained: its checksum does not match")
     return session, card
+
+
+def seal(graph: bytes) -> str:
+    """The length and the hash of a model file's bytes before its metadata."""
+    return f"{len(graph)}:{hashlib.sha256(graph).hexdigest()}"
 
 
 def provider_in_use(session: onnxruntime.InferenceSession) -> str:

@@ -119,4 +119,4 @@ class StateHistory:
 
 
 def _smoothed(old: Array, new: Array, elapsed_s: float) -> Array:
-    return old + (new - old) * (1 - math.exp(-elapsed_s / _SMOOTHING_S))
+    return np.asarray(old + (new - old) * (1 - math.exp(-elapsed_s / _SMOOTHING_S)))

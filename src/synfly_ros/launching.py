@@ -1,20 +1,23 @@
 """What the launch files share, so that they hold only arguments and nodes."""
 
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any, get_origin
 
 from launch import LaunchContext, LaunchDescription
-from launch.actions import DeclareLaunchArgument, OpaqueFunction, Shutdown
+from launch.actions import DeclareLaunchArgument, OpaqueFunction, SetEnvironmentVariable, Shutdown
+from launch.logging import launch_config
 from launch_ros.actions import Node
 from launch_ros.parameter_descriptions import ParameterValue
 from pydantic import TypeAdapter
 
 from synfly_core import InputError
 from synfly_core.resources import shipped
-from synfly_ros.parameters import AutopilotParameters, AvoidParameters
+from synfly_ros.local_graph import free_port, loopback
+from synfly_ros.parameters import FIELDS
 
 _TOPICS = ("image", "camera_info", "odometry", "imu", "goal_pose", "path")
-_FIELDS = AvoidParameters.model_fields | AutopilotParameters.model_fields
+Arguments = Mapping[str, str]
 
 
 def parameter(name: str, description: str, default: str | None = "") -> DeclareLaunchArgument:
@@ -23,30 +26,53 @@ def parameter(name: str, description: str, default: str | None = "") -> DeclareL
 
 
 def launch_nodes(nodes: list[str], parameters: list[DeclareLaunchArgument]) -> LaunchDescription:
-    def start(context: LaunchContext) -> list[Node]:
+    """The last node outlives the others, and they do not outlive it."""
+    return _description(parameters, lambda given: _nodes(given, nodes, {}))
+
+
+def launch_simulation(parameters: list[DeclareLaunchArgument]) -> LaunchDescription:
+    """Our Gazebo behind the stand-in controller; or, given a `link`, the camera of the user's own simulator."""
+
+    def start(given: Arguments) -> list[Any]:
+        fixed: dict[str, Any] = {"use_sim_time": True}
+        if given["link"]:
+            return _nodes(given, ["gazebo_camera", "avoid", "autopilot"], fixed)
+        port = free_port()
+        fixed |= {"gazebo": True, "stand_in_port": port, "link": f"udpin:127.0.0.1:{port}"}
+        fixed["out"] = given["out"] or str(Path(launch_config.log_dir) / "flight")
+        return _nodes(given, ["avoid", "autopilot", "sitl"], fixed)
+
+    return _description(
+        parameters, lambda given: [*(SetEnvironmentVariable(*pair) for pair in loopback().items()), *start(given)]
+    )
+
+
+def _nodes(given: Arguments, names: list[str], fixed: dict[str, Any]) -> list[Node]:
+    if not Path(given["params_file"]).is_file():  # launch_ros would only warn, and fly on the defaults
+        raise InputError(f"params_file: no such file: {given['params_file']}")
+    overrides = {name: _typed(name, text) for name, text in given.items() if name in FIELDS and text}
+    overrides["use_sim_time"] = TypeAdapter(bool).validate_python(given["use_sim_time"])
+    return [
+        Node(
+            package="synfly",
+            executable=name,
+            namespace=given["namespace"],
+            output="screen",
+            parameters=[given["params_file"], overrides | fixed],
+            remappings=[(topic, given[topic]) for topic in _TOPICS],
+            on_exit=Shutdown() if name == names[-1] else None,
+        )
+        for name in names
+    ]
+
+
+def _description(parameters: list[DeclareLaunchArgument], start: Callable[[Arguments], list[Any]]) -> LaunchDescription:
+    def checked(context: LaunchContext) -> list[Any]:
         given = context.launch_configurations
         for argument in parameters:
             if argument.default_value is None and not given[argument.name]:
                 raise InputError(f"{argument.name} is required")
-        if not Path(given["params_file"]).is_file():  # launch_ros would only warn, and fly on the defaults
-            raise InputError(f"params_file: no such file: {given['params_file']}")
-        overrides: dict[str, Any] = {
-            name: _typed(name, text) for name, text in given.items() if name in _FIELDS and text
-        }
-        overrides["use_sim_time"] = TypeAdapter(bool).validate_python(given["use_sim_time"])
-        return [
-            Node(
-                package="synfly",
-                executable=name,
-                namespace=given["namespace"],
-                output="screen",
-                parameters=[given["params_file"], overrides],
-                remappings=[(topic, given[topic]) for topic in _TOPICS],
-                # The last node is the last guard: it outlives the others, and they do not outlive it.
-                on_exit=Shutdown() if name == nodes[-1] else None,
-            )
-            for name in nodes
-        ]
+        return start(given)
 
     return LaunchDescription(
         [
@@ -60,13 +86,13 @@ def launch_nodes(nodes: list[str], parameters: list[DeclareLaunchArgument]) -> L
                 DeclareLaunchArgument(topic, default_value=topic, description=f"The topic to use as {topic}.")
                 for topic in _TOPICS
             ),
-            OpaqueFunction(function=start),
+            OpaqueFunction(function=checked),
         ]
     )
 
 
 def _typed(name: str, text: str) -> Any:
     """Any parameter can be an argument. The node checks its value; only a list's numbers must be made alike here."""
-    if get_origin(_FIELDS[name].annotation) is tuple:
+    if get_origin(FIELDS[name].annotation) is tuple:
         return [float(part) for part in text.strip("[]() ").split(",")]
     return ParameterValue(text, value_type=str)

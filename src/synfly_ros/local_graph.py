@@ -1,16 +1,16 @@
-"""A ROS graph that stays on this computer, and whose processes end with it. This module needs no ROS."""
+"""A ROS graph that stays on this computer. This module needs no ROS."""
 
-import ctypes
 import json
 import os
 import secrets
-import signal
-import subprocess
-import sys
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+import socket
+from collections.abc import Mapping
 
-_PR_SET_PDEATHSIG = 1
+
+def loopback() -> dict[str, str]:
+    """The environment that keeps ROS to this computer. Humble predates the discovery range."""
+    humble = os.environ.get("ROS_DISTRO") == "humble"
+    return {"ROS_LOCALHOST_ONLY": "1"} if humble else {"ROS_AUTOMATIC_DISCOVERY_RANGE": "LOCALHOST"}
 
 
 def isolate() -> None:
@@ -23,10 +23,8 @@ def isolate() -> None:
         "CYCLONEDDS_URI",
     ):
         os.environ.pop(name, None)
-    if os.environ.get("ROS_DISTRO") == "humble":  # it predates the discovery range
-        os.environ["ROS_LOCALHOST_ONLY"] = "1"
     domains = [domain for domain in map(str, range(50, 102)) if domain != os.environ.get("ROS_DOMAIN_ID")]
-    os.environ.update(ROS_AUTOMATIC_DISCOVERY_RANGE="LOCALHOST", ROS_DOMAIN_ID=secrets.choice(domains))
+    os.environ.update(loopback(), ROS_DOMAIN_ID=secrets.choice(domains))
 
 
 def private_arguments() -> list[str]:
@@ -44,23 +42,7 @@ def parameter_arguments(parameters: Mapping[str, object]) -> list[str]:
     ]
 
 
-@contextmanager
-def child(*arguments: str) -> Iterator["subprocess.Popen[bytes]"]:
-    """Run a Python module beside this process. It is stopped at the end of the block, or if this process is killed."""
-    prctl = ctypes.CDLL(None).prctl
-    process = subprocess.Popen(
-        [sys.executable, "-m", *arguments],
-        stdin=subprocess.DEVNULL,
-        stdout=sys.__stderr__,
-        start_new_session=True,
-        preexec_fn=lambda: prctl(_PR_SET_PDEATHSIG, signal.SIGKILL),
-    )
-    try:
-        yield process
-    finally:
-        process.terminate()
-        try:
-            process.wait(timeout=3)
-        except subprocess.TimeoutExpired:
-            process.kill()
-            process.wait()
+def free_port() -> int:
+    with socket.socket(socket.AF_INET, socket.SOCK_DGRAM) as probe:
+        probe.bind(("127.0.0.1", 0))
+        return int(probe.getsockname()[1])

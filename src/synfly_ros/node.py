@@ -7,6 +7,7 @@ import threading
 import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
+from itertools import pairwise
 from typing import Any, TypeVar
 
 import rclpy
@@ -19,7 +20,7 @@ from rclpy.qos import QoSProfile, ReliabilityPolicy
 from rclpy.signals import SignalHandlerOptions
 
 from synfly_core import InputError
-from synfly_core.yaml_file import Settings, validated
+from synfly_core.yaml_file import Settings, read_yaml, validated
 from synfly_ros.parameters import KNOWN
 
 # A best-effort subscription hears every publisher, and a reliable publisher serves every subscriber.
@@ -56,6 +57,7 @@ class SynflyNode(Node):
         for name, value in parameters.model_dump(mode="json").items():
             if name not in given:
                 self.declare_parameter(name, value)
+        self.given_parameters = given
         self.add_on_set_parameters_callback(
             lambda changes: SetParametersResult(
                 successful=not any(change.name in KNOWN for change in changes), reason="restart the node to change it"
@@ -92,6 +94,11 @@ class SynflyNode(Node):
 @contextmanager
 def ros_context(arguments: list[str]) -> Iterator[None]:
     """rclpy's own signal handlers would close the context before a node could send its last stop."""
+    if arguments and arguments[0] != "--ros-args":  # rclpy would pass over them in silence
+        raise InputError(f"unknown argument '{arguments[0]}': ROS arguments go after --ros-args")
+    for flag, value in pairwise(arguments):
+        if flag == "--params-file":
+            read_yaml(value)  # for a clearer error than rcl's
     try:
         rclpy.init(args=["synfly", *arguments], signal_handler_options=SignalHandlerOptions.NO)
     except RuntimeError as error:

@@ -1,4 +1,4 @@
-"""The `sim` node: the built-in simulator behind a vehicle's topics, in real time.
+"""The `sim` node: the built-in simulator or Gazebo behind a vehicle's topics, in real time.
 
 With `use_sim_time` it publishes `/clock`, and a busy computer slows the flight instead of starving it.
 With `stand_in` it takes MAVLink in place of `setpoint`, so that `autopilot` flies it as it would a real controller.
@@ -7,6 +7,7 @@ With `stand_in` it takes MAVLink in place of `setpoint`, so that `autopilot` fli
 import math
 import time
 from collections.abc import Callable
+from contextlib import AbstractContextManager, ExitStack, nullcontext
 from dataclasses import replace
 from typing import Any
 
@@ -19,37 +20,39 @@ from std_msgs.msg import Bool, Header
 from trajectory_msgs.msg import MultiDOFJointTrajectory
 
 from motion_primitives import Guard, Target
-from synfly_core import Camera
+from synfly_core import Camera, InputError
 from synfly_core.frames import yaw_rotation
 from synfly_ros import messages
 from synfly_ros.node import ERROR, OK, RELIABLE, STREAM, SynflyNode
 from synfly_ros.parameters import SimParameters
-from synfly_sim import World
-from synfly_sim.simulator import STEP_S, Course, Picture, Readings, Simulator
+from synfly_sim.course import Course, load_world
+from synfly_sim.gazebo.simulator import gazebo_simulator
+from synfly_sim.simulator import STEP_S, Picture, Readings, Simulation, Simulator
 from synfly_sim.stand_in import StandIn
 
-_GOAL_PERIOD_STEPS = 30
+_GOAL_PERIOD_STEPS = 6
+_CLOCK_START_S = 1.0  # a stamp of 0 means none
+_POLL_S = 0.002
 _MOST_STEPS_AT_ONCE = 3
 
 
 class SimNode(SynflyNode):
-    """The vehicle hovers until it is commanded. The course's clock starts with the first setpoint."""
+    """The vehicle hovers until it is commanded. The course's clock starts when all is ready to fly it."""
 
-    def __init__(self, course: Course | None = None, **options: Any) -> None:
+    def __init__(self, course: Course | None = None, with_depth: bool = False, **options: Any) -> None:
         super().__init__("sim", **options)
-        settings = self.read_parameters(SimParameters)
-        if course is None:
-            camera = Camera.from_fov(*settings.image_size, 90)
-            course = Course(
-                World.load(settings.world), settings.seed, settings.style, settings.speed_cap_mps, camera, settings
-            )
-        self.simulator = Simulator(course)
-        self.simulator.picture(self.simulator.truth)  # the renderer compiles now, not in flight
+        self.settings = settings = self.read_parameters(SimParameters)
+        simulated, self._resources = self.get_parameter("use_sim_time").value, ExitStack()
+        if settings.gazebo and not simulated:
+            raise InputError("Gazebo keeps its own time: set use_sim_time on every node")
+        course = course or _course(settings)
+        if course.own_world and not settings.gazebo:
+            raise InputError("only Gazebo can fly an SDF world")
+        self.simulator = self._resources.enter_context(_simulation(course, settings, with_depth))
         self.on_picture: Callable[[int, Picture], None] = lambda stamp_ns, picture: None
-        self._started, self._steps, self._began_s = False, 0, time.monotonic()
+        self.started, self._steps, self._began_s = False, 0, time.monotonic()
         self._readings: Readings | None = None
 
-        simulated = self.get_parameter("use_sim_time").value
         self._ticks = self.create_publisher(Clock, "/clock", RELIABLE) if simulated else None
         self._image = self.create_publisher(Image, "image", 2)
         self._depth = self.create_publisher(Image, "depth", 2)
@@ -67,24 +70,25 @@ class SimNode(SynflyNode):
         if stand_in := self.stand_in:
             stand_in.switch(True)
             self.create_subscription(Bool, "mode_switch", lambda switch: stand_in.switch(switch.data), RELIABLE)
+            self._resources.callback(stand_in.close)
+        self.create_subscription(MultiDOFJointTrajectory, "setpoint", self._on_setpoint, STREAM)
+        if self.simulator.paces_itself:
+            self.every(_POLL_S, lambda: self._step(0.0))
         else:
-            self.create_subscription(MultiDOFJointTrajectory, "setpoint", self._on_setpoint, STREAM)
-        self.every(STEP_S, self._catch_up)
+            self.every(STEP_S, self._catch_up)
 
     def stop(self) -> None:
-        if self.stand_in:
-            self.stand_in.close()
+        self._resources.close()
 
     def _target(self) -> Target:
         truth = self.simulator.truth
         if self.stand_in is None:
             return self._guard.target(truth.time_s, truth)
-        self._started = self._started or (self.stand_in.following and self.stand_in.setpoints > 0)
         return self.stand_in.step(truth, self._readings.odometry if self._readings else truth)
 
     def _on_setpoint(self, message: MultiDOFJointTrajectory) -> None:
         self._guard.accept(self.simulator.truth.time_s, messages.setpoint_from_message(message))
-        self._started = True
+        self.started = self.started or not self.stand_in or (self.stand_in.announced and self.stand_in.setpoints > 0)
 
     def _catch_up(self) -> None:
         due = round((time.monotonic() - self._began_s) / STEP_S) - self._steps
@@ -96,15 +100,14 @@ class SimNode(SynflyNode):
     def _step(self, behind_s: float) -> None:
         simulator, verdict = self.simulator, self.simulator.referee.verdict
         self._steps += 1
-        if verdict and verdict.outcome == "crash":
+        if verdict and verdict.outcome == "crash" and not simulator.paces_itself:  # it has no physics for what follows
             self.report(ERROR, "crash", vars(verdict))
             return
-        offset_s = (
-            1.0 if self._ticks else self.now_s() - behind_s - simulator.truth.time_s - STEP_S
-        )  # a stamp of 0 means none
+        wall_s = self.now_s() - behind_s
         self._readings = readings = simulator.step(self._target())
-        if self._started:
+        if self.started:
             simulator.referee.observe(simulator.truth)
+        offset_s = _CLOCK_START_S if self._ticks else wall_s - simulator.truth.time_s
         now_s = simulator.truth.time_s + offset_s
         if self._ticks:
             self._ticks.publish(Clock(clock=messages.stamp(now_s)))
@@ -127,7 +130,21 @@ class SimNode(SynflyNode):
     def _publish_picture(self, picture: Picture, time_s: float) -> None:
         header = Header(stamp=messages.stamp(time_s), frame_id="camera_optical")
         self.on_picture(header.stamp.sec * 10**9 + header.stamp.nanosec, picture)
-        self._info.publish(messages.camera_info_message(header, picture.shot.camera))
-        if self._depth.get_subscription_count():
-            self._depth.publish(messages.image_message(header, picture.shot.depth_m))
+        self._info.publish(messages.camera_info_message(header, picture.camera))
+        if self._depth.get_subscription_count() and (depth_m := picture.depth_m()) is not None:
+            self._depth.publish(messages.image_message(header, depth_m))
         self._image.publish(messages.image_message(header, picture.image_rgb))
+
+
+def _course(settings: SimParameters) -> Course:
+    world, own_world = load_world(settings.world, None, settings.start, settings.goal)
+    camera = Camera.from_fov(*settings.image_size, 90)
+    return Course(world, settings.seed, settings.style, settings.speed_cap_mps, camera, settings, own_world=own_world)
+
+
+def _simulation(course: Course, settings: SimParameters, with_depth: bool) -> AbstractContextManager[Simulation]:
+    if settings.gazebo:
+        return gazebo_simulator(course, settings.window, with_depth, settings.real_time_factor)
+    simulator = Simulator(course)
+    simulator.picture(simulator.truth)  # the renderer compiles now, not in flight
+    return nullcontext(simulator)

@@ -20,22 +20,37 @@ class Verdict:
     duration_s: float
     mean_speed_mps: float
     max_speed_mps: float
-    min_clearance_m: float  # from the vehicle's surface to anything
+    min_clearance_m: float | None  # from the vehicle's surface to anything, where the geometry is known
 
 
 class Referee:
     """The clock runs from the first state shown. A course gets three times its time at the cap, and 20 s more."""
 
     def __init__(
-        self, seed: int, goal_m: Array, clearance_m: Callable[[Array], float], radius_m: float, speed_cap_mps: float
+        self,
+        seed: int,
+        goal_m: Array,
+        clearance_m: Callable[[Array], float] | None,
+        radius_m: float,
+        speed_cap_mps: float,
+        by_contact: bool = False,
     ) -> None:
+        """`by_contact` leaves crashes to a physics engine, which calls `touch`."""
         self._seed, self._goal_m, self._clearance_m = seed, goal_m, clearance_m
-        self._radius_m, self._speed_cap_mps = radius_m, speed_cap_mps
+        self._radius_m, self._speed_cap_mps, self._by_contact, self._touched = (
+            radius_m,
+            speed_cap_mps,
+            by_contact,
+            False,
+        )
         self._first: VehicleState | None = None
         self._last_m = goal_m
         self._distance_m = self._max_speed_mps = self._unchecked_m = 0.0
         self._min_clearance_m = math.inf
         self.verdict: Verdict | None = None
+
+    def touch(self) -> None:
+        self._touched = True
 
     def observe(self, truth: VehicleState) -> None:
         if self.verdict:
@@ -46,14 +61,14 @@ class Referee:
         self._distance_m += math.dist(self._last_m[:2], truth.position_m[:2])
         self._last_m, self._max_speed_mps = truth.position_m, max(self._max_speed_mps, truth.speed_mps)
         self._unchecked_m -= step_m
-        if self._unchecked_m <= 0:  # until then, nothing can come closer than the closest so far
+        if self._clearance_m and self._unchecked_m <= 0:  # until then, nothing can come closer than the closest so far
             clearance_m = self._clearance_m(truth.position_m) - self._radius_m
             self._min_clearance_m = min(self._min_clearance_m, clearance_m)
             self._unchecked_m = clearance_m - self._min_clearance_m
         duration_s = truth.time_s - self._first.time_s
         allowed_s = 20 + 3 * math.dist(self._first.position_m, self._goal_m) / self._speed_cap_mps
         outcome: Outcome
-        if self._min_clearance_m <= 0:
+        if self._touched if self._by_contact else self._min_clearance_m <= 0:
             outcome = "crash"
         elif math.dist(truth.position_m[:2], self._goal_m[:2]) < GOAL_M:
             outcome = "goal"
@@ -62,5 +77,9 @@ class Referee:
         else:
             return
         mean_speed_mps = self._distance_m / max(duration_s, 1e-9)
-        figures = self._distance_m, duration_s, mean_speed_mps, self._max_speed_mps, max(self._min_clearance_m, 0.0)
-        self.verdict = Verdict(self._seed, outcome, *(round(figure, 3) for figure in figures))
+        distance_m, duration_s, mean_mps, max_mps, clearance_m = (
+            round(max(figure, 0.0), 3)
+            for figure in (self._distance_m, duration_s, mean_speed_mps, self._max_speed_mps, self._min_clearance_m)
+        )
+        closest_m = clearance_m if self._clearance_m else None
+        self.verdict = Verdict(self._seed, outcome, distance_m, duration_s, mean_mps, max_mps, closest_m)

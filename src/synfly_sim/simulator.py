@@ -1,44 +1,33 @@
 """One simulated course: a scene, a quadcopter with its sensors, and a referee."""
 
 from collections import deque
+from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Protocol
 
-import numpy as np
+import cv2
 
-from genesis_perception import Vehicle
 from motion_primitives import Target
 from synfly_core import Array, Camera
 from synfly_core.state import VehicleState
+from synfly_sim.course import Course
 from synfly_sim.estimator import Estimator
-from synfly_sim.look import Style, draw_look
+from synfly_sim.look import draw_look
 from synfly_sim.quadcopter import Quadcopter
 from synfly_sim.referee import Referee
-from synfly_sim.renderer import Renderer, Shot
-from synfly_sim.scene import build_scene
-from synfly_sim.world import World
+from synfly_sim.renderer import Renderer
+from synfly_sim.scene import Scene
 
 STEP_S = 1 / 60
 _STEPS_PER_FRAME = 2
-_FLIGHT_STREAM = 0
-
-
-@dataclass(frozen=True)
-class Course:
-    """All that decides a flight but the model."""
-
-    world: World
-    seed: int = 0
-    style: Style = Style.RANDOMISED
-    speed_cap_mps: float = 3.5
-    camera: Camera = Camera.from_fov(128, 96, 90)  # noqa: RUF009 - it is frozen
-    vehicle: Vehicle = Vehicle()  # noqa: RUF009 - it is frozen
 
 
 @dataclass(frozen=True)
 class Picture:
     truth: VehicleState
     image_rgb: Array
-    shot: Shot
+    camera: Camera
+    depth_m: Callable[[], Array | None]
 
 
 @dataclass(frozen=True)
@@ -50,13 +39,27 @@ class Readings:
     picture: Picture | None
 
 
+class Simulation(Protocol):
+    """What the `sim` node needs of the built-in simulator or of Gazebo."""
+
+    paces_itself: bool  # whether `step` waits for its time
+    course: Course
+    scene: Scene
+    referee: Referee
+
+    @property
+    def truth(self) -> VehicleState: ...
+
+    def step(self, target: Target) -> Readings: ...
+
+
 class Simulator:
+    paces_itself = False
+
     def __init__(self, course: Course) -> None:
         self.course = course
-        # Streams of their own, so that another style or camera flies the same scene in the same wind.
-        streams = np.random.SeedSequence([course.seed, _FLIGHT_STREAM]).spawn(5)
-        layout, looks, air, errors, self._grain = map(np.random.default_rng, streams)
-        self.scene = build_scene(course.world, layout)
+        _, looks, air, errors, self._grain = course.streams()
+        self.scene = course.scene()
         self._look, self._renderer = draw_look(self.scene, course.style, looks), Renderer(self.scene)
         self._quadcopter, self._estimator = Quadcopter(self.scene.start_m, air), Estimator(errors)
         self._body_from_camera = course.vehicle.body_from_camera
@@ -88,4 +91,7 @@ class Simulator:
     def picture(self, state: VehicleState) -> Picture:
         position = state.position_m + state.world_from_body @ self.course.vehicle.camera_position_m
         shot = self._renderer.shoot(self.course.camera, position, state.world_from_body @ self._body_from_camera)
-        return Picture(state, self._renderer.colour(shot, self._look, self._grain), shot)
+        image = self._renderer.colour(shot, self._look, self._grain)
+        if self.course.grey:
+            image = cv2.cvtColor(cv2.cvtColor(image, cv2.COLOR_RGB2GRAY), cv2.COLOR_GRAY2RGB)
+        return Picture(state, image, shot.camera, lambda: shot.depth_m)

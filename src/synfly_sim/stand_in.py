@@ -41,6 +41,7 @@ class StandIn:
         self.armed, self.landed_state, self.following = True, mavlink.MAV_LANDED_STATE_IN_AIR, False
         self.trespasses: list[str] = []  # what a companion computer must never do
         self.setpoints = 0
+        self.announced = False  # `following`, as of the last heartbeat
         self._wanted, self._stream_s = False, -math.inf
         self._setpoint: Any = None
         self._periods_s, self._due_s = {mavlink.MAVLINK_MSG_ID_HEARTBEAT: 1.0}, dict[int, float]()
@@ -126,6 +127,7 @@ class StandIn:
                 continue
             self._due_s[message_id] = max(due_s + period_s, now_s)
             if message_id == mavlink.MAVLINK_MSG_ID_HEARTBEAT:
+                self.announced = self.following
                 autopilot = mavlink.MAV_AUTOPILOT_PX4 if self._px4 else mavlink.MAV_AUTOPILOT_ARDUPILOTMEGA
                 flags = mavlink.MAV_MODE_FLAG_CUSTOM_MODE_ENABLED | self.armed * mavlink.MAV_MODE_FLAG_SAFETY_ARMED
                 send.heartbeat_send(

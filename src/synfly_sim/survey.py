@@ -23,32 +23,39 @@ _SURVEY_STREAM = 1  # flights draw from stream 0, so no flight meets a scene tha
 
 
 def survey(world: World, style: Style, camera: Camera, seed: int, scene_number: int) -> Iterator[Frame]:
-    """One scene's frames. They are drawn at twice the resolution and shrunk, as the warp does on the vehicle."""
-    rng = np.random.default_rng(
-        [seed, _SURVEY_STREAM, scene_number, zlib.crc32(f"{world.name} {style.value}".encode())]
-    )
+    """One scene's frames."""
+    rng = scene_rng(world, style.value, seed, scene_number)
     scene = build_scene(world, rng)
-    renderer, fine = Renderer(scene), camera.resized(2 * camera.width, 2 * camera.height)
+    renderer, fine = Renderer(scene), doubled(camera)
     for index in range(FRAMES_PER_SCENE):
         if index % _FRAMES_PER_LOOK == 0:
             look = draw_look(scene, style, rng)
-        position, yaw = _viewpoint(scene, rng)
-        roll, pitch = rng.normal(0, _ATTITUDE_ERROR_RAD, 2)
-        shot = renderer.shoot(fine, position, rotation_from_rpy(roll, pitch, yaw))
-        yield Frame(
-            image=cv2.resize(
-                renderer.colour(shot, look, rng), (camera.width, camera.height), interpolation=cv2.INTER_AREA
-            ),
-            # The minimum, since an average would move thin obstacles away.
-            depth_m=cv2.erode(shot.depth_m, np.ones((2, 2), np.uint8), anchor=(0, 0))[::2, ::2],
-            classes=renderer.classes(shot)[::2, ::2],
-            level_from_camera=IDENTITY,  # as the estimator believes
-            scene=scene_number,
-        )
+        shot = renderer.shoot(fine, *viewpoint(scene, rng))
+        yield halved_frame(renderer.colour(shot, look, rng), shot.depth_m, renderer.classes(shot), scene_number)
 
 
-def _viewpoint(scene: Scene, rng: np.random.Generator) -> tuple[Array, float]:
-    """A free position and a yaw. Half are uniform, and half face something that reaches the flying height."""
+def scene_rng(world: World, look: str, seed: int, scene_number: int) -> np.random.Generator:
+    return np.random.default_rng([seed, _SURVEY_STREAM, scene_number, zlib.crc32(f"{world.name} {look}".encode())])
+
+
+def doubled(camera: Camera) -> Camera:
+    """Frames are drawn at twice the resolution and then halved, as the warp does on the vehicle."""
+    return camera.resized(2 * camera.width, 2 * camera.height)
+
+
+def halved_frame(image_rgb: Array, depth_m: Array, classes: Array, scene_number: int) -> Frame:
+    return Frame(
+        image=cv2.resize(image_rgb, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA),
+        # The minimum, since an average would move thin obstacles away.
+        depth_m=cv2.erode(depth_m, np.ones((2, 2), np.uint8), anchor=(0, 0))[::2, ::2],
+        classes=classes[::2, ::2],
+        level_from_camera=IDENTITY,  # as the estimator believes
+        scene=scene_number,
+    )
+
+
+def viewpoint(scene: Scene, rng: np.random.Generator) -> tuple[Array, Array]:
+    """A free camera pose. Half are uniform, and half face something that reaches the flying height."""
     solids = scene.solids
     for _ in range(1000):
         height = scene.world.flying_height_m + rng.uniform(-HEIGHT_SPREAD_M, HEIGHT_SPREAD_M)
@@ -63,5 +70,6 @@ def _viewpoint(scene: Scene, rng: np.random.Generator) -> tuple[Array, float]:
         position = np.append(place, height)
         inside = (scene.corners_m[0] < place).all() and (place < scene.corners_m[1]).all()
         if inside and scene.clearance_m(position) > _LEAST_CLEARANCE_M:
-            return position, yaw
+            roll, pitch = rng.normal(0, _ATTITUDE_ERROR_RAD, 2)
+            return position, rotation_from_rpy(roll, pitch, yaw)
     raise InputError(f"the world '{scene.world.name}' has no free space at its flying height")

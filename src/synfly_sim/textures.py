@@ -44,9 +44,9 @@ def _blotches(rng: Rng) -> Array:
 
 def _stripes(rng: Rng) -> Array:
     phase = _U * rng.integers(2, 12)
-    return _painted(rng, phase * rng.integers(2)) + 3 * (phase % 1 < rng.uniform(0.04, 0.5))[..., None] * rng.normal(
-        size=3
-    )
+    colours = _painted(rng, phase * rng.integers(2))
+    line = phase % 1 < rng.uniform(0.04, 0.5)
+    return np.asarray(colours + 3 * line[..., None] * rng.normal(size=3))
 
 
 def _tiles(rng: Rng) -> Array:

@@ -6,15 +6,17 @@ from typing import Annotated, Any
 import typer
 
 from synfly.commands.options import Json, Overwrite, Processes, Seed, parse_resolution, positive, require_ros, show
-from synfly_core import Camera
+from synfly_core import Camera, InputError
 from synfly_core.output import check_output, whole_output
-from synfly_sim import Style, World
+from synfly_sim import Style
 
 _LISTED_RUNS = 20
 
 
 def fly(
-    world: Annotated[str, typer.Option(help="forest, warehouse, courtyard, or a YAML file.")] = "forest",
+    world: Annotated[
+        str, typer.Option(help="forest, warehouse, courtyard, a YAML file, or for Gazebo an SDF file.")
+    ] = "forest",
     seed: Seed = 0,
     runs: Annotated[int, typer.Option(min=1, max=10**6, help="How many seeds to fly, from --seed on.")] = 1,
     speed: Annotated[float, typer.Option(min=0.3, callback=positive, help="The speed cap, m/s.")] = 3.5,
@@ -22,12 +24,16 @@ def fly(
         float | None, typer.Option(callback=positive, help="Of the course, m.", show_default="the world's")
     ] = None,
     model: Annotated[
-        str | None, typer.Option(help="A model file, `paper`, `oracle` or `blind`.", show_default="collision")
+        str | None, typer.Option(help="A model file, `oracle` or `blind`.", show_default="collision")
     ] = None,
     style: Annotated[Style, typer.Option(help="How the world looks.")] = Style.RANDOMISED,
     resolution: Annotated[str, typer.Option(help="Of the vehicle's camera.")] = "128x96",
     ros: Annotated[bool, typer.Option("--ros", help="Fly in real time through the sim and avoid nodes.")] = False,
-    out: Annotated[Path | None, typer.Option(help="A folder for report.html.")] = None,
+    gazebo: Annotated[bool, typer.Option("--gazebo", help="Fly in Gazebo, through avoid and autopilot.")] = False,
+    window: Annotated[bool, typer.Option("--window", help="Show Gazebo's window.")] = False,
+    start: Annotated[str, typer.Option(metavar="X,Y,Z", help="In an SDF world.")] = "",
+    goal: Annotated[str, typer.Option(metavar="X,Y", help="In an SDF world.")] = "",
+    out: Annotated[Path | None, typer.Option(help="A folder for report.html and junit.xml.")] = None,
     min_success: Annotated[
         float | None, typer.Option(max=1, callback=positive, help="Exit 1 below this share of goals.")
     ] = None,
@@ -39,19 +45,26 @@ def fly(
 
     Example: synfly fly --world warehouse --runs 10 --out out/warehouse
     """
-    from synfly.campaign import fly_campaign, summary
-    from synfly.flight_report import PAGE, write_report
-    from synfly_sim.simulator import Course
+    from synfly.campaign import Engine, fly_campaign, summary
+    from synfly.flight_report import CONTENTS, PAGE, write_report
+    from synfly_sim.course import Course, load_world
+    from synfly_sim.gazebo.server import find_gazebo
 
-    course = Course(World.load(world, length), seed, style, speed, Camera.from_fov(*parse_resolution(resolution), 90))
-    if ros:
+    rules, own_world = load_world(world, length, start, goal)
+    course = Course(rules, seed, style, speed, Camera.from_fov(*parse_resolution(resolution), 90), own_world=own_world)
+    if (own_world or window) and not gazebo:
+        raise InputError(f"{'an SDF world' if own_world else '--window'} needs --gazebo")
+    if gazebo:
+        find_gazebo()
+    if ros or gazebo:
         require_ros()
     if out:
-        check_output(out, overwrite, [PAGE])
-    campaign = fly_campaign(course, model, runs, ros, out is not None, processes)
+        check_output(out, overwrite, CONTENTS)
+    engine = Engine.GAZEBO if gazebo else Engine.ROS if ros else Engine.IN_PROCESS
+    campaign = fly_campaign(course, model, runs, engine, out is not None, processes, window)
     result: dict[str, Any] = summary(campaign.verdicts) | {"runs": [vars(verdict) for verdict in campaign.verdicts]}
     if out:
-        with whole_output(out, overwrite, [PAGE]) as folder:
+        with whole_output(out, overwrite, CONTENTS) as folder:
             write_report(campaign, folder)
         result["report"] = str(out / PAGE)
     show(result, as_json, _text(result))

@@ -13,6 +13,8 @@ class Name(str, Enum):
     AVOID = "avoid"
     AUTOPILOT = "autopilot"
     SIM = "sim"
+    SITL = "sitl"
+    GAZEBO_CAMERA = "gazebo_camera"
 
 
 def node(context: typer.Context, name: Annotated[Name, typer.Argument(help="Which node.")]) -> None:
@@ -21,7 +23,12 @@ def node(context: typer.Context, name: Annotated[Name, typer.Argument(help="Whic
     Example: synfly node avoid --ros-args -r image:=/camera/image_raw -p speed_cap_mps:=1.5
     """
     require_ros()
-    from synfly_ros.node import run_node
+    if name is Name.SITL:
+        from synfly.sitl import run_sitl
 
-    kind = getattr(import_module(f"synfly_ros.{name.value}"), f"{name.value.title()}Node")
-    run_node(kind, context.args)
+        run_sitl(context.args)
+    else:
+        from synfly_ros.node import run_node
+
+        module = import_module(f"synfly_ros.{name.value}")
+        run_node(getattr(module, f"{name.value.title().replace('_', '')}Node"), context.args)

@@ -15,6 +15,7 @@ def render(
     frames: Annotated[int, typer.Option(min=1, max=10**9, help="How many to draw.")],
     out: Annotated[Path, typer.Option(help="The data set's folder.")],
     style: Annotated[Style, typer.Option(help="Keep `unseen` for scoring.")] = Style.RANDOMISED,
+    gazebo: Annotated[bool, typer.Option("--gazebo", help="Record from Gazebo, which has a look of its own.")] = False,
     resolution: Annotated[str, typer.Option(help="Of a camera with a 90 degree lens.")] = "64x48",
     seed: Seed = 0,
     processes: Processes = None,
@@ -28,5 +29,7 @@ def render(
     from synfly.rendering import render_dataset
 
     camera = Camera.from_fov(*parse_resolution(resolution), 90)
-    dataset = render_dataset(World.load(world), style, camera, frames, seed, out, overwrite, processes)
+    dataset = render_dataset(
+        World.load(world), None if gazebo else style, camera, frames, seed, out, overwrite, processes
+    )
     show({"frames": len(dataset), "dataset": str(out)}, as_json, f"{len(dataset):,} frames in {out}")

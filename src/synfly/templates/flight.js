@@ -51,9 +51,10 @@ function drawMap(index) {
   });
   const scale = Math.min(width / (right - left), height / (high - low)), reach = width / scale;
   pen.setTransform(scale, 0, 0, -scale, (width - scale * (left + right)) / 2, (height + scale * (low + high)) / 2);
-  for (let at = -5 * Math.ceil(reach / 5); at < 2 * reach; at += 5) {
-    line(pen, [[at, -reach], [at, reach]], "#29313d", 2 / scale);
-    line(pen, [[-reach, at], [2 * reach, at]], "#29313d", 2 / scale);
+  const [middleX, middleY] = [left + right, low + high].map(sum => 5 * Math.round(sum / 10));
+  for (let at = -5 * Math.ceil(reach / 5); at < reach; at += 5) {
+    line(pen, [[middleX + at, middleY - reach], [middleX + at, middleY + reach]], "#29313d", 2 / scale);
+    line(pen, [[middleX - reach, middleY + at], [middleX + reach, middleY + at]], "#29313d", 2 / scale);
   }
   pen.fillStyle = "#c2a878";
   for (const [box, x, y, halfLength, halfWidth, turn] of flight.map.shapes) {

@@ -14,7 +14,7 @@ from safetensors.torch import load_file, save
 from torch import Tensor, nn
 
 from synfly_core.errors import InputError
-from synfly_core.model_file import CARD_KEY, Card, open_model
+from synfly_core.model_file import CARD_KEY, SEAL_KEY, Card, open_model, seal
 from synfly_core.output import check_output, whole_output
 
 _TOLERANCE = 1e-3
@@ -88,7 +88,8 @@ def _graph(network: nn.Module, inputs: dict[str, Tensor], free_axes: dict[str, d
 
 
 def _save(graph: onnx.ModelProto, card: Card, path: Path) -> None:
-    onnx.helper.set_model_props(graph, {CARD_KEY: card.model_dump_json()})
+    graph.ClearField("metadata_props")
+    onnx.helper.set_model_props(graph, {CARD_KEY: card.model_dump_json(), SEAL_KEY: seal(graph.SerializeToString())})
     path.write_bytes(graph.SerializeToString())
 
 

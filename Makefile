@@ -1,0 +1,72 @@
+PYTHON ?= python3
+BIN := .venv/bin
+SYNFLY := $(BIN)/synfly
+# A small CPU build is enough for the tests. For a GPU, try TORCH=torch.
+TORCH ?= torch==2.13.0
+MINUTES ?= 60
+
+.PHONY: demo test lint models experiments bench gazebo gpu
+.SECONDARY:
+
+demo: .venv/ros.done  ## Fly a forest through the ROS nodes, and write a page to watch it on
+	$(SYNFLY) fly --ros --resolution 320x240 --out out/demo --overwrite --min-success 1
+
+test: .venv/dev.done
+	$(BIN)/pytest -n 2 --dist loadgroup $(TESTS)
+
+lint: .venv/dev.done
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+$(BIN)/python:
+	$(PYTHON) -m venv .venv
+
+.venv/ros.done: setup.py | $(BIN)/python
+	$(BIN)/pip install --quiet --disable-pip-version-check --no-compile --editable '.[ros]'
+	touch $@
+
+.venv/dev.done: setup.py | $(BIN)/python
+	$(BIN)/pip install --quiet --disable-pip-version-check --no-compile '$(TORCH)' --editable '.[ros,train,dev]'
+	touch $@ .venv/ros.done
+
+gazebo: .gazebo/bin/gz  ## Gazebo from conda-forge, for computers that have none
+
+.gazebo/bin/gz:
+	$(or $(shell command -v micromamba || command -v mamba || command -v conda),$(error install micromamba, mamba or conda first)) \
+		create --yes --quiet --prefix $(CURDIR)/.gazebo --override-channels --channel conda-forge \
+		python=3.11 gz-sim=10 gz-transport-python gz-msgs-python gz-tools mesalib
+
+gpu: .venv/ros.done  ## The two onnxruntime wheels overwrite each other, so both go first
+	$(BIN)/pip uninstall --quiet --yes onnxruntime onnxruntime-gpu
+	$(BIN)/pip install --quiet onnxruntime-gpu
+
+# The shipped model's recipe.
+FRAMES_forest := 110000
+FRAMES_warehouse := 140000
+FRAMES_courtyard := 100000
+FRAMES_jumble := 130000
+FRAMES_office := 60000
+DATA := $(addprefix out/data/,forest warehouse courtyard jumble office)
+# Keeping freed memory makes a training step on the CPU about a fifth quicker.
+TRAIN := MALLOC_MMAP_THRESHOLD_=1000000000 MALLOC_TRIM_THRESHOLD_=4000000000 $(SYNFLY) train collision $(DATA)
+
+out/data/%: | .venv/dev.done
+	$(SYNFLY) render $* --frames $(FRAMES_$*) --out $@
+
+models: $(DATA)
+	$(TRAIN) --minutes $(MINUTES) --out models/collision.onnx --overwrite
+
+out/paper.onnx: | $(DATA)
+	$(TRAIN) --preset paper --minutes 15 --out $@
+
+out/quick.onnx: | $(DATA)
+	$(TRAIN) --minutes 3 --out $@
+
+experiments: out/paper.onnx out/quick.onnx  ## Every accuracy table of docs/results.md
+	for name in flights scores real_frames cameras faults; do $(BIN)/python benchmarks/experiments/$$name.py || exit; done
+
+bench: .venv/dev.done
+	PYTHONPATH=test $(BIN)/python benchmarks/labels.py
+	$(BIN)/python benchmarks/frame_to_command.py

@@ -1,0 +1,47 @@
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+from synfly_ros.local_graph import isolate
+
+isolate()
+settings.register_profile("quick", max_examples=40, derandomize=True, deadline=None, database=None)
+settings.load_profile("quick")
+
+
+@pytest.fixture(scope="session")
+def data():
+    """The public test data: real images, calibrations and bags, with `labels/` beside it."""
+    folder = Path(os.environ.get("SYNFLY_DATA", "no such folder"))
+    if not folder.is_dir():
+        pytest.skip("set SYNFLY_DATA to the folder of public test data")
+    return folder.resolve()
+
+
+@pytest.fixture(scope="session")
+def synfly():
+    """Runs the real command."""
+
+    def run(*arguments, status=0, **options):
+        command = [sys.executable, "-m", "synfly", *map(str, arguments)]
+        done = subprocess.run(command, capture_output=True, text=True, timeout=280, **options)
+        assert done.returncode == status, done.stderr
+        return done
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def forest_data(tmp_path_factory):
+    from synfly.rendering import render_dataset
+    from synfly_core import Camera
+    from synfly_sim import Style, World
+
+    out = tmp_path_factory.mktemp("data") / "forest"
+    return render_dataset(
+        World.load("forest"), Style.RANDOMISED, Camera.from_fov(64, 48, 90), 1100, 77, out, processes=1
+    )

@@ -1,0 +1,29 @@
+from contextlib import ExitStack
+
+import pytest
+
+from synfly_ros.local_graph import free_port, parameter_arguments, private_arguments
+from synfly_ros.node import ros_context
+
+
+@pytest.fixture
+def stack():
+    with ExitStack() as stack:
+        yield stack
+
+
+@pytest.fixture
+def graph(stack):
+    """Starts rclpy in a namespace of its own, and returns the ROS arguments that join it."""
+
+    def start(*extra, **parameters):
+        arguments = [*private_arguments(), *parameter_arguments({"use_sim_time": True} | parameters), *extra]
+        stack.enter_context(ros_context(arguments))
+        return arguments
+
+    return start
+
+
+@pytest.fixture
+def port():
+    return free_port()
