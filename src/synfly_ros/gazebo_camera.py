@@ -19,7 +19,7 @@ _POLL_S = 0.004
 
 
 class GazeboCameraNode(SynflyNode):
-    """The calibration comes from the field of view, since Gazebo can publish default intrinsics that do not match it."""
+    """The calibration comes from the field of view, since Gazebo can publish intrinsics that do not match it."""
 
     def __init__(self, **options: Any) -> None:
         super().__init__("gazebo_camera", **options)

@@ -10,6 +10,7 @@ from synfly_sim.world import Part, Thing, World
 
 BOX, CYLINDER, SPHERE = range(3)
 SKY_CLASS, GROUND_CLASS = 0, 1
+ROOM_SOLIDS = 5  # indoors, the walls and the ceiling come first
 _SHAPES = {"box": BOX, "cylinder": CYLINDER, "sphere": SPHERE}
 _CLEARING_M = 1.0  # nothing stands this close to the start or the goal
 _WALL_M = 0.2
@@ -118,10 +119,10 @@ def _room(world: World, corners: Array, rng: np.random.Generator) -> Solids:
     inner = np.append(corners[1] - corners[0], height) / 2
     outward = np.array([[1, 0, 0], [-1, 0, 0], [0, 1, 0], [0, -1, 0], [0, 0, 1]])
     room = Solids(
-        np.full(5, BOX),
+        np.full(ROOM_SOLIDS, BOX),
         np.array([2, 2, 2, 2, 3]),
         np.append(corners.mean(0), height / 2) + outward * (inner + _WALL_M / 2),
         np.where(outward, _WALL_M / 2, inner + _WALL_M),
-        np.tile(np.eye(3), (5, 1, 1)),
+        np.tile(np.eye(3), (ROOM_SOLIDS, 1, 1)),
     )
-    return room.take(np.full(5, height > 0))
+    return room.take(np.full(ROOM_SOLIDS, height > 0))

@@ -13,6 +13,9 @@ from synfly_ros.node import RELIABLE, spinning
 from synfly_ros.sim import SimNode
 
 
+pytestmark = pytest.mark.xdist_group("real time")
+
+
 class Vehicle:
     def __init__(self, stack, arguments):
         self.arguments, self.status = arguments, {}

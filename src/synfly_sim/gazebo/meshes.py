@@ -7,7 +7,7 @@ import numpy as np
 from synfly_core import Array
 from synfly_sim.scene import BOX, CYLINDER, Solids
 
-_SIDES, _RINGS = 16, 8
+_SIDES, _RINGS = 12, 6
 
 
 @cache
@@ -34,7 +34,16 @@ def _unit(shape: int) -> tuple[Array, Array]:
     return next(quads), next(quads)
 
 
+def outlines(solids: Solids) -> list[Array]:
+    """Each solid's vertices (n, 3) in the world."""
+    return [
+        centre + (_unit(int(shape))[0].reshape(-1, 3) * half) @ axes.T
+        for shape, _, centre, half, axes in zip(*solids, strict=True)
+    ]
+
+
 def obj_text(solids: Solids, tile_m: float) -> str:
+    """The middle of the texture lies at the middle of the first solid."""
     rows = []
     for number, (shape, _, centre, half, axes) in enumerate(zip(*solids, strict=True)):
         corners, normals = _unit(int(shape))
@@ -42,7 +51,7 @@ def obj_text(solids: Solids, tile_m: float) -> str:
         # Each quad takes its texture along the axis that it faces most.
         facing = np.abs(normals.mean(1)).argmax(-1)
         plane = np.array([(1, 2), (0, 2), (0, 1)])[facing][:, None]
-        texture = np.take_along_axis(local, plane, -1) / tile_m + 0.37 * number
+        texture = np.take_along_axis(local, plane, -1) / tile_m + 0.5 + 0.37 * number
         rows.append(np.concatenate([centre + local @ axes.T, normals @ axes.T, texture], -1).reshape(-1, 8))
     vertices = np.concatenate(rows).tolist()
     lines = ["v {:.3f} {:.3f} {:.3f}\nvn {:.3f} {:.3f} {:.3f}\nvt {:.3f} {:.3f}".format(*vertex) for vertex in vertices]

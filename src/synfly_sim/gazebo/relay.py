@@ -66,13 +66,13 @@ def main(descriptor: str, topics: str) -> None:
         if "service" in order:
             kind = _type(*order["type"])
             answered, reply = node.request(order["service"], kind(**order["fields"]), kind, boolean, _REQUEST_MS)
-            send({"topic": order["service"], "done": answered and reply.data})
+            send({"done": answered and reply.data})
         else:
             if order["topic"] not in publishers:
                 publishers[order["topic"]] = node.advertise(order["topic"], twist)
             publishers[order["topic"]].publish(twist(**order["fields"]))
             if order.get("confirm"):
-                send({"topic": order["topic"], "done": publishers[order["topic"]].has_connections()})
+                send({"done": publishers[order["topic"]].has_connections()})
 
 
 if __name__ == "__main__":

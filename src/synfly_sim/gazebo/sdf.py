@@ -10,13 +10,14 @@ import jinja2
 import numpy as np
 from transforms3d.euler import mat2euler
 
-from synfly_core import Camera, InputError
-from synfly_sim.gazebo.meshes import obj_text
+from synfly_core import Array, Camera, InputError
+from synfly_sim.gazebo.meshes import obj_text, outlines
 from synfly_sim.gazebo.surfaces import surface
-from synfly_sim.scene import BOX, GROUND_CLASS, Scene, Solids
+from synfly_sim.scene import BOX, GROUND_CLASS, ROOM_SOLIDS, Scene, Solids
 
 PHYSICS_STEP_S = 0.004
-_GROUND_MARGIN_M = 150.0
+_GROUND_MARGIN_M, _SHADOW_MARGIN_M = 150.0, 8.0
+_GROUND_PX, _SHADE = 2048, 130
 _SYSTEMS = {
     "physics": "Physics",
     "user-commands": "UserCommands",
@@ -36,29 +37,54 @@ _TEMPLATES.filters["numbers"] = lambda values: " ".join(
 def scene_sdf(scene: Scene, rng: np.random.Generator, folder: Path) -> ElementTree.Element:
     """Textures and meshes go into `folder`."""
     classes, indoors = scene.world.classes, bool(scene.world.room_height_m)
-    low, high = scene.corners_m
-    slab = np.append((low + high) / 2, -0.5), np.append((high - low) / 2 + _GROUND_MARGIN_M, 0.5), np.eye(3)
-    ground = Solids(*(np.array([value]) for value in (BOX, GROUND_CLASS, *slab)))
-    solids, visuals = Solids(*map(np.concatenate, zip(ground, scene.solids, strict=True))), []
-    for class_id in np.unique(solids.class_id):
-        name = classes[class_id]
-        tile, tile_m = surface("floor" if indoors and class_id == GROUND_CLASS else name, rng)
-        mesh, texture = folder / f"class_{class_id}.obj", folder / f"class_{class_id}.png"
-        mesh.write_text(obj_text(solids.take(solids.class_id == class_id), tile_m), encoding="ascii")
+    azimuth, elevation = rng.uniform(0, math.tau), rng.uniform(1.0, 1.3) if indoors else rng.uniform(0.5, 1.2)
+    sun = np.append(math.cos(elevation) * np.array([math.cos(azimuth), math.sin(azimuth)]), math.sin(elevation))
+    light = {"direction": -sun, "sun": rng.uniform(0.5, 1.0), "ambient": rng.uniform(0.45, 0.7)}
+    middle_m, side_m = scene.corners_m.mean(0), np.ptp(scene.corners_m, axis=0).max() + 2 * _SHADOW_MARGIN_M
+    tile, tile_m = surface("floor" if indoors else "ground", rng)
+    casters = scene.solids.take(np.arange(len(scene.solids.shape)) >= (ROOM_SOLIDS if indoors else 0))
+    shaded = _with_shadows(tile, tile_m, outlines(casters), sun, middle_m, side_m)
+    plain = _slab(middle_m, side_m + 2 * _GROUND_MARGIN_M, -0.03)
+    layers = [(_slab(middle_m, side_m, 0.0), shaded, side_m), (plain, tile, tile_m)]
+    for class_id in np.unique(scene.solids.class_id):
+        layers.append((scene.solids.take(scene.solids.class_id == class_id), *surface(classes[class_id], rng)))
+    visuals = []
+    for index, (solids, tile, tile_m) in enumerate(layers):
+        mesh, texture = folder / f"layer_{index}.obj", folder / f"layer_{index}.png"
+        mesh.write_text(obj_text(solids, tile_m), encoding="ascii")
         texture.write_bytes(cv2.imencode(".png", tile[..., ::-1])[1].tobytes())
-        shadows = name not in (("ground", "ceiling", "wall") if indoors else ("ground",))
-        visuals.append({"label": class_id, "mesh": mesh, "texture": texture, "shadows": shadows})
+        visuals.append({"label": solids.class_id[0], "mesh": mesh, "texture": texture})
+    solids = Solids(*map(np.concatenate, zip(plain, scene.solids, strict=True)))
     # What is far above the flying height cannot be touched, and would only slow the physics.
     lowest_m = solids.centre_m[:, 2] - (np.abs(solids.world_from_solid[:, 2]) * solids.half_m).sum(1)
     collisions = [
         {"shape": shape, "pose": (*centre, *mat2euler(axes)), "size": 2 * half}
         for shape, _, centre, half, axes in zip(*solids.take(lowest_m < scene.start_m[2] + 1.5), strict=True)
     ]
-    azimuth, elevation = rng.uniform(0, math.tau), rng.uniform(1.0, 1.3) if indoors else rng.uniform(0.5, 1.2)
-    sunward = math.cos(elevation) * math.cos(azimuth), math.cos(elevation) * math.sin(azimuth), math.sin(elevation)
-    light = {"direction": -np.array(sunward), "sun": rng.uniform(0.5, 1.0), "ambient": rng.uniform(0.45, 0.7)}
     sky = np.array([0.55, 0.7, 0.92]) + rng.random() * np.array([0.3, 0.15, -0.04])
     return _element("world.sdf", visuals=visuals, collisions=collisions, light=light, sky=sky)
+
+
+def _slab(middle_m: Array, side_m: float, top_m: float) -> Solids:
+    fields = BOX, GROUND_CLASS, (*middle_m, top_m - 0.5), (side_m / 2, side_m / 2, 0.5), np.eye(3)
+    return Solids(*(np.array([value]) for value in fields))
+
+
+def _with_shadows(
+    tile: Array, tile_m: float, casters: list[Array], sun: Array, middle_m: Array, side_m: float
+) -> Array:
+    """A square of ground with the sun's shadows painted in. Gazebo's own cost a fifth of a second a frame without a GPU."""
+    tile_px, per_m = max(round(_GROUND_PX * tile_m / side_m), 2), _GROUND_PX / side_m
+    repeats = -(-_GROUND_PX // tile_px)
+    ground = np.tile(cv2.resize(tile, (tile_px, tile_px), interpolation=cv2.INTER_AREA), (repeats, repeats, 1))
+    light = np.full((_GROUND_PX, _GROUND_PX), 255, np.uint8)
+    for points in casters:
+        fallen = points[:, :2] - points[:, 2:].clip(0) * sun[:2] / sun[2]
+        pixels = (fallen - middle_m) * (per_m, -per_m) + _GROUND_PX / 2
+        cv2.fillConvexPoly(light, cv2.convexHull(pixels.astype(np.int32)), _SHADE)
+    return cv2.multiply(
+        ground[:_GROUND_PX, :_GROUND_PX], cv2.cvtColor(cv2.blur(light, (3, 3)), cv2.COLOR_GRAY2RGB), scale=1 / 255
+    )
 
 
 def read_sdf(path: Path) -> ElementTree.Element:

@@ -11,6 +11,7 @@ import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from multiprocessing import Pipe
+from multiprocessing.connection import Connection
 from pathlib import Path
 from typing import IO, Any
 
@@ -18,7 +19,8 @@ from synfly_core import InputError
 from synfly_core.processes import Process, child
 from synfly_core.resources import shipped
 
-_PATIENCE_S = 120.0  # the first frame compiles shaders, which is slow without a GPU
+_NO_BINDINGS = "Gazebo's Python bindings (gz-transport, gz-msgs) failed"
+_PATIENCE_S = 60.0  # the first frame compiles shaders, which is slow without a GPU
 Record = dict[str, Any]
 
 
@@ -38,23 +40,32 @@ class Session:
     def __init__(
         self, stack: ExitStack, topics: Mapping[str, str], environment: dict[str, str], log: IO[bytes]
     ) -> None:
-        self._log, (self._line, theirs) = log, Pipe()
-        python = shutil.which("python3", path=find_gazebo().parent) or sys.executable
-        relay = [python, str(Path(__file__).with_name("relay.py")), str(theirs.fileno()), json.dumps(topics)]
-        options = {"env": environment, "stdout": log, "stderr": log}
-        self.processes: list[Process] = [stack.enter_context(child(relay, pass_fds=[theirs.fileno()], **options))]
-        theirs.close()
-        stack.callback(self._line.close)
+        self._log, self.processes = log, list[Process]()
+
+        def relay(topics: Mapping[str, str]) -> Connection:
+            ours, theirs = Pipe()
+            python = shutil.which("python3", path=find_gazebo().parent) or sys.executable
+            command = [python, str(Path(__file__).with_name("relay.py")), str(theirs.fileno()), json.dumps(topics)]
+            with theirs:
+                options = {"env": environment, "stdout": log, "stderr": log, "pass_fds": [theirs.fileno()]}
+                self.processes.append(stack.enter_context(child(command, **options)))
+            return stack.enter_context(ours)
+
+        # The bindings hold Python's lock through a request, and its answer would queue behind a subscription's callback.
+        self._line, self._orders = relay(topics), relay({})
 
     def receive(self) -> Record:
+        return self._next(self._line)
+
+    def _next(self, line: Connection) -> Record:
         deadline_s = time.monotonic() + _PATIENCE_S
         try:
-            while not self._line.poll(0.2):
+            while not line.poll(0.2):
                 if any(process.poll() is not None for process in self.processes) or time.monotonic() > deadline_s:
                     raise self.failure("Gazebo ended, or fell silent")
-            header, _, content = self._line.recv_bytes().partition(b"\n")
+            header, _, content = line.recv_bytes().partition(b"\n")
         except (EOFError, ConnectionError) as error:
-            raise self.failure("Gazebo's Python bindings (gz-transport, gz-msgs) failed") from error
+            raise self.failure(_NO_BINDINGS) from error
         return {**json.loads(header), "content": content}
 
     def waiting(self) -> Iterator[Record]:
@@ -70,16 +81,16 @@ class Session:
 
     def send(self, **order: Any) -> None:
         try:
-            self._line.send_bytes(json.dumps(order).encode())
+            self._orders.send_bytes(json.dumps(order).encode())
         except ConnectionError as error:
-            raise self.failure("Gazebo's Python bindings (gz-transport, gz-msgs) failed") from error
+            raise self.failure(_NO_BINDINGS) from error
 
     def insist(self, **order: Any) -> None:
         """Send an order until Gazebo, which may still be starting, has taken it."""
-        name, deadline_s = order.get("service") or order["topic"], time.monotonic() + _PATIENCE_S
+        deadline_s = time.monotonic() + _PATIENCE_S
         while True:
             self.send(**order, confirm=True)
-            if self.until(lambda record: record["topic"] == name, "answer")["done"]:
+            if self._next(self._orders)["done"]:
                 return
             if any(process.poll() is not None for process in self.processes) or time.monotonic() > deadline_s:
                 raise self.failure("Gazebo did not start")

@@ -25,6 +25,7 @@ from synfly_sim.simulator import Picture, Readings
 
 _CAMERA_HZ = 30
 _REPEATS = 6
+_SETTLED_S = 0.1  # Gazebo's first velocities are averaged with a leap from the origin
 _STILL: Record = {"linear": {}, "angular": {}}
 
 
@@ -49,7 +50,9 @@ class GazeboSimulator:
         )
         session.until(lambda record: record["topic"] == records.COLOUR, "image")
         self.truth: VehicleState = records.state_of(
-            session.until(lambda record: record["topic"] == records.ODOMETRY, "odometry")
+            session.until(
+                lambda record: record["topic"] == records.ODOMETRY and record["time_s"] > _SETTLED_S, "odometry"
+            )
         )
         self._history.restart(self.truth)
         self._step_s = 0.0
