@@ -3,7 +3,6 @@ BIN := .venv/bin
 SYNFLY := $(BIN)/synfly
 # A small CPU build is enough for the tests. For a GPU, try TORCH=torch.
 TORCH ?= torch==2.13.0
-MINUTES ?= 60
 
 .PHONY: demo test lint models experiments bench gazebo gpu
 .SECONDARY:
@@ -48,6 +47,7 @@ FRAMES_warehouse := 140000
 FRAMES_courtyard := 100000
 FRAMES_jumble := 130000
 FRAMES_office := 60000
+FRAMES_aisles := 60000
 DATA := $(addprefix out/data/,forest warehouse courtyard jumble office)
 # Keeping freed memory makes a training step on the CPU about a fifth quicker.
 TRAIN := MALLOC_MMAP_THRESHOLD_=1000000000 MALLOC_TRIM_THRESHOLD_=4000000000 $(SYNFLY) train collision $(DATA)
@@ -55,8 +55,9 @@ TRAIN := MALLOC_MMAP_THRESHOLD_=1000000000 MALLOC_TRIM_THRESHOLD_=4000000000 $(S
 out/data/%: | .venv/dev.done
 	$(SYNFLY) render $* --frames $(FRAMES_$*) --out $@
 
-models: $(DATA)
-	$(TRAIN) --minutes $(MINUTES) --out models/collision.onnx --overwrite
+models: $(DATA) out/data/aisles
+	$(TRAIN) --minutes 35 --out out/first.onnx --overwrite
+	$(TRAIN) out/data/aisles --from out/first.onnx --seed 1 --minutes 42 --out models/collision.onnx --overwrite
 
 out/paper.onnx: | $(DATA)
 	$(TRAIN) --preset paper --minutes 15 --out $@
@@ -64,9 +65,9 @@ out/paper.onnx: | $(DATA)
 out/quick.onnx: | $(DATA)
 	$(TRAIN) --minutes 3 --out $@
 
-experiments: out/paper.onnx out/quick.onnx  ## Every accuracy table of docs/results.md
-	for name in flights scores real_frames cameras faults; do $(BIN)/python benchmarks/experiments/$$name.py || exit; done
+experiments: out/paper.onnx out/quick.onnx .gazebo/bin/gz  ## Every accuracy table of docs/results.md
+	for name in flights scores real_frames cameras faults gazebo; do \
+		PYTHONPATH=test $(BIN)/python benchmarks/experiments/$$name.py || exit; done
 
 bench: .venv/dev.done
-	PYTHONPATH=test $(BIN)/python benchmarks/labels.py
-	$(BIN)/python benchmarks/frame_to_command.py
+	for name in labels frame_to_command replay; do PYTHONPATH=test $(BIN)/python benchmarks/$$name.py || exit; done

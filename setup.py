@@ -23,6 +23,8 @@ setup(
     install_requires=[
         "jinja2>=3",
         "joblib>=1.3",
+        "lz4>=4",
+        "mcap>=1.2",
         "numba>=0.60",
         "numpy>=1.23",
         "onnxruntime>=1.16",
@@ -32,11 +34,13 @@ setup(
         "pymavlink>=2.4.41",
         "pyserial>=3.5",
         "rich>=13",
+        "rosbags>=0.11",
         "rosbags-image>=0.10",
         "ruamel.yaml>=0.18",
         "scikit-learn>=1.3",
         "transforms3d>=0.4.2",
         "typer>=0.35",
+        "zstandard>=0.21",
     ],
     extras_require={
         # Wheels of the real rclpy, for computers without ROS. A vehicle uses its own.

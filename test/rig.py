@@ -8,15 +8,15 @@ from diagnostic_msgs.msg import DiagnosticArray
 from geometry_msgs.msg import AccelStamped, PoseStamped
 from nav_msgs.msg import Odometry, Path
 from rosgraph_msgs.msg import Clock
+from scenes import photograph, world_with
 from sensor_msgs.msg import CameraInfo, CompressedImage, Image, Imu
 from std_msgs.msg import Bool, Header
 from trajectory_msgs.msg import MultiDOFJointTrajectory
 
-from scenes import photograph, world_with
 from synfly_core import Camera
 from synfly_core.frames import yaw_rotation
 from synfly_core.state import VehicleState
-from synfly_ros import messages
+from synfly_ros.messages import messages
 from synfly_ros.node import RELIABLE, SynflyNode
 
 CAMERA, STEP_S = Camera.from_fov(160, 120, 90), 1 / 30
@@ -70,11 +70,9 @@ class Rig(SynflyNode):
         image = self._view + self._rng.integers(0, 3, self._view.shape, np.uint8)
         sent = {
             "/clock": Clock(clock=messages.stamp(self.time_s)),
-            "odometry": messages.odometry_message(
-                VehicleState(self.time_s, self.position, yaw_rotation(self.yaw), velocity)
-            ),
-            "camera_info": messages.camera_info_message(self.header(), CAMERA),
-            "image": messages.image_message(self.header("camera", age_s=0.011), image),
+            "odometry": messages.odometry(VehicleState(self.time_s, self.position, yaw_rotation(self.yaw), velocity)),
+            "camera_info": messages.camera_info(self.header(), CAMERA),
+            "image": messages.image(self.header("camera", age_s=0.011), image),
         }
         self.spoil(sent)
         for topic, message in sent.items():

@@ -11,7 +11,7 @@ from motion_primitives.grid import BLOCKED, FREE, SIDE, UNKNOWN
 from synfly_core import Array, Camera
 
 _CELL_M = 0.05  # interpolation then errs by about a millimetre
-_MERGE_M = 0.002  # points stacked this closely are one: the nearest to the plane
+_MERGE_M = 0.002  # points stacked this closely are one; the radius grows by as much, to err on the safe side
 _LANES = 32
 _OUTSIDE = 3
 _FAST = {"contract", "reassoc", "arcp", "nsz"}  # not the flags that assume away NaN, which means no reading
@@ -122,7 +122,7 @@ def label_rollouts(depth: Array, lens: Lens, rollouts: Array, radii: Array, near
                     elif sight != FREE:
                         label = BLOCKED
                         break
-                    if _squared_distance(table, x - x0, y - y0) <= radii[n, t] ** 2:
+                    if _squared_distance(table, x - x0, y - y0) <= (radii[n, t] + _MERGE_M) ** 2:
                         label = BLOCKED
                         break
                 labels[n, ix, iy] = label

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from enum import Enum
 
+import numpy as np
+
 from synfly_core import Array
 
 
@@ -50,3 +52,7 @@ class Command:
     setpoint: Setpoint | None  # None until odometry has given an altitude to hold
     primitive: int | None = None
     fault: Fault | None = None
+
+    @property
+    def acceleration_world_mps2(self) -> Array:
+        return self.setpoint.acceleration_world_mps2 if self.setpoint else np.zeros(2)

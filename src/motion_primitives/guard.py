@@ -24,7 +24,7 @@ _LONGEST_STEP_S = 0.1
 
 
 class GuardSettings(Settings):
-    speed_cap_mps: float = Field(default=3.5, ge=0.3)
+    speed_cap_mps: float = Field(default=3.5, ge=0.5)
     max_acceleration_mps2: float = Field(default=3.0, ge=0.5, le=15)  # the grid's corner is 2.83
     brake_mps2: float = Field(default=2.0, ge=0.5, le=15)
     timeout_s: float = Field(default=0.25, ge=0.05, le=1)

@@ -26,7 +26,7 @@ _RECKONED_STOP_MPS = 0.05
 
 
 class PilotSettings(Settings):
-    speed_cap_mps: float = Field(default=3.5, ge=0.3)
+    speed_cap_mps: float = Field(default=3.5, ge=0.5)
     brake_mps2: float = Field(default=2.0, ge=0.5, le=15)
     arrival_m: float = Field(default=0.5, ge=0.2)
     timeout_s: float = Field(default=0.25, ge=0.05, le=1)  # for images, odometry and inference alike
@@ -73,6 +73,8 @@ class Pilot:
             raise InputError("the goal is empty, or holds NaN or infinity")
         if self._engaged is False or (self._route and np.array_equal(self._route.waypoints_m, waypoints_m)):
             return
+        if self._engaged is None and not self._route:
+            self._hold_here()
         self._route, self._refusal = Route(waypoints_m), ""
 
     def refuse_goal(self, why: str) -> None:

@@ -7,16 +7,19 @@ import cv2
 import numpy as np
 
 from motion_primitives.grid import COUNT, PASS_PROBABILITY, SIDE, Primitives
+from motion_primitives.stopping import limited
 from motion_primitives.view import View
 from synfly_core import Array
 
 # The pilot chooses again long before a primitive ends, so speed and progress are judged this far in.
 _HORIZON_S = 0.5
 _VIEW_INSET_RAD = math.radians(8)
+_AIM_BEYOND_M = 5.0  # the farthest stop
 _SPEED_NOISE_MPS = 0.02
 # Tie-breakers, in metres of progress: stay with the last choice, and away from the edge of the free set.
 _CHANGE_COST_M = 0.02
 _NEIGHBOUR_COST_M = 0.6
+_SHUNNED_COST_M, _SHUNNED_SPREAD_M = 2.0, 2.0  # around each dead end
 
 
 @dataclass(frozen=True)
@@ -24,6 +27,7 @@ class Options:
     """What each primitive (121,) would do from one state."""
 
     probabilities: Array
+    risk_nearby: Array  # the mean probability among its neighbours that are in view
     allowed: Array  # likely free, under the speed cap or slowing, and no faster towards the unseen
     slows: Array
     velocity_mps: Array  # (121, 2), at the horizon
@@ -34,6 +38,7 @@ class Options:
 class Selector:
     def __init__(self, primitives: Primitives, speed_cap_mps: float, brake_mps2: float) -> None:
         self._targets, self._speed_cap_mps, self._brake_mps2 = primitives.targets_mps2, speed_cap_mps, brake_mps2
+        self._aim_m = speed_cap_mps * (_HORIZON_S + speed_cap_mps / (2 * brake_mps2)) + _AIM_BEYOND_M
         (position, _), (velocity, _) = (gains.T for gains in primitives.gains([_HORIZON_S] * 2))
         # The rows are the position and the velocity at the horizon, and the position at the end.
         gains = np.stack([position, velocity, primitives.position_gains[:, -1]])
@@ -55,13 +60,18 @@ class Selector:
         allowed = (
             (probabilities < PASS_PROBABILITY) & (under_cap | slows) & (unseen[1:] <= unseen_now + _SPEED_NOISE_MPS)
         )
-        stop = position + velocity * (speed / (2 * self._brake_mps2))[:, None]
-        return Options(probabilities, allowed, slows, velocity, stop, end)
+        # Only the speed ahead lengthens the stop, or weaving would count as progress.
+        stop = position + velocity * (np.abs(velocity[:, :1]) / (2 * self._brake_mps2))
+        risk = np.where(view.hides(end[:, 0], end[:, 1]), 0, np.fmin(probabilities, 1)).astype(np.float32)
+        nearby = cv2.blur(risk.reshape(SIDE, SIDE), (5, 3)).reshape(COUNT)
+        return Options(probabilities, nearby, allowed, slows, velocity, stop, end)
 
-    def best(self, options: Options, among: Array, goal_m: Array, previous: int | None) -> int:
+    def best(self, options: Options, among: Array, goal_m: Array, shunned_m: Array, previous: int | None) -> int:
         """Of `among`, the primitive with the most progress: braking after it would end nearest the goal."""
-        risk = np.fmin(options.probabilities, 1.0).astype(np.float32).reshape(SIDE, SIDE)
-        cost = _lengths(options.stop_m - goal_m) + _NEIGHBOUR_COST_M * cv2.blur(risk, (5, 3)).reshape(COUNT)
+        # A far goal hardly minds a swerve, so the aim is a point on the way to it.
+        cost = _lengths(options.stop_m - limited(goal_m, self._aim_m)) + _NEIGHBOUR_COST_M * options.risk_nearby
+        for place_m in shunned_m:
+            cost += _SHUNNED_COST_M * np.exp(-0.5 * (_lengths(options.stop_m - place_m) / _SHUNNED_SPREAD_M) ** 2)
         if previous is not None:
             cost += _CHANGE_COST_M * self._change[previous]
         return int(np.where(among, cost, np.inf).argmin())

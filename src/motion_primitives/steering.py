@@ -19,6 +19,8 @@ _STOPPED_MPS = 0.3
 _WAY_M = 1.1  # a slow vehicle moves only along a primitive this long, which the camera has really seen
 _OPENING_M, _OPENING_RAD = 1.5, math.radians(15)  # what ends a search
 _FACING_RAD = math.radians(25)
+_SURE_S = 0.15  # an opening must last this long: a long search would otherwise end on the network's worst frame
+_PATIENCE_S = 0.3  # before a search starts
 _TURN_LEAD_RAD = 0.5
 
 
@@ -39,6 +41,7 @@ class Steering:
     def reset(self) -> None:
         self._previous: int | None = None
         self._side = 0  # of the search under way
+        self._flew_s = self._closed_s = -math.inf  # when there last was a way, and when there last was no opening
         self._turned_rad = self._last_yaw_rad = 0.0
 
     def decide(self, state: VehicleState, probabilities: Array, view: View, route: Route, aim_m: Array) -> Decision:
@@ -52,6 +55,8 @@ class Steering:
             self._search(state, options, route) if self._side else self._fly(state, options, velocity, goal, route)
         )
         self._previous = decision.primitive
+        if decision.mode is Mode.FLYING:
+            self._flew_s = state.time_s
         return decision
 
     def _fly(self, state: VehicleState, options: Options, velocity: Array, goal: Array, route: Route) -> Decision:
@@ -68,7 +73,8 @@ class Steering:
                     return self._face(state, bearing_rad)
                 return self._start_search(state, options, route, bearing_rad)
         if among.any():
-            index = self._selector.best(options, among, goal, self._previous)
+            shunned = (route.shunned_m - state.position_m[:2]) @ yaw_rotation(state.yaw_rad)[:2, :2]
+            index = self._selector.best(options, among, goal, shunned, self._previous)
             reason = "going round an obstacle" if route.detouring else "heading for the goal"
             return Decision(Mode.FLYING, reason, _travel_yaw(state, options, index), index)
         safest = self._selector.least_likely_collision(options, velocity)
@@ -81,12 +87,12 @@ class Steering:
         return Decision(Mode.SEARCHING, "turning to face the goal", state.yaw_rad + bearing_rad)
 
     def _start_search(self, state: VehicleState, options: Options, route: Route, bearing_rad: float) -> Decision:
-        if state.speed_mps > _STOPPED_MPS * self._creep:
+        if state.speed_mps > _STOPPED_MPS * self._creep or state.time_s - self._flew_s < _PATIENCE_S:
             return Decision(Mode.BRAKING, "no free primitive makes progress")
         risk = np.fmin(options.probabilities, 1.0).reshape(SIDE, SIDE)[SIDE // 2 + 1 :].sum(0)
         left_is_freer = risk[SIDE // 2 + 1 :].sum() - 0.1 * bearing_rad <= risk[: SIDE // 2].sum()
         self._side = route.side_to_search(state.position_m[:2], 1 if left_is_freer else -1)
-        self._turned_rad, self._last_yaw_rad = 0.0, state.yaw_rad
+        self._turned_rad, self._last_yaw_rad, self._closed_s = 0.0, state.yaw_rad, state.time_s
         return self._search(state, options, route)
 
     def _search(self, state: VehicleState, options: Options, route: Route) -> Decision:
@@ -96,10 +102,14 @@ class Steering:
         needed_m = _OPENING_M if self._turned_rad < math.tau else _WAY_M  # after a full turn, take less
         openings = options.allowed & (reach >= needed_m * self._creep) & (np.abs(bearings) < _OPENING_RAD)
         if not openings.any():
+            self._closed_s = state.time_s
             return Decision(Mode.SEARCHING, "turning to look for a way", state.yaw_rad + self._side * _TURN_LEAD_RAD)
         # The opening farthest round keeps the most room from what was in the way.
         index = int(np.where(openings, self._side * bearings + reach, -np.inf).argmax())
-        self._side, yaw_rad = 0, state.yaw_rad + bearings[index]
+        yaw_rad = state.yaw_rad + bearings[index]
+        if state.time_s - self._closed_s < _SURE_S:
+            return Decision(Mode.SEARCHING, "turning to look for a way", yaw_rad)
+        self._side = 0
         route.detour(state.position_m[:2], yaw_rad)
         return Decision(Mode.FLYING, "going round an obstacle", yaw_rad, index)
 

@@ -9,6 +9,7 @@ from typing import Any
 from synfly.flight import Flight, avoider_for
 from synfly.flight_log import FlightLog
 from synfly.parallel import run_jobs
+from synfly_io.bags import BagWriter
 from synfly_sim.course import Course
 from synfly_sim.referee import Verdict
 
@@ -40,12 +41,13 @@ def fly_campaign(
     logged: bool = False,
     processes: int | None = None,
     window: bool = False,
+    bag: BagWriter | None = None,
 ) -> Campaign:
     """Fly `runs` seeds from the course's own. If `logged`, keep the first flight and the first few failures."""
     avoider_for(course, model)  # a bad model or cap is refused before anything starts
     verdicts: list[Verdict] = []
     logs: dict[int, FlightLog] = {}
-    work, seeds = partial(_fly, course, model, engine, logged, window), range(course.seed, course.seed + runs)
+    work, seeds = partial(_fly, course, model, engine, logged, window, bag), range(course.seed, course.seed + runs)
     # Flights in real time would starve each other, so they go one at a time unless asked.
     for verdict, log in run_jobs("flying", work, seeds, processes or (None if engine is Engine.IN_PROCESS else 1)):
         verdicts.append(verdict)
@@ -55,15 +57,15 @@ def fly_campaign(
 
 
 def _fly(
-    first: Course, model: str | None, engine: Engine, logged: bool, window: bool, seed: int
+    first: Course, model: str | None, engine: Engine, logged: bool, window: bool, bag: BagWriter | None, seed: int
 ) -> tuple[Verdict, FlightLog | None]:
     course, log = replace(first, seed=seed), FlightLog()
     if engine is Engine.IN_PROCESS:
-        verdict = Flight(course, model, log if logged else None).run()
+        verdict = Flight(course, model, log if logged else None, bag).run()
     else:
         from synfly.ros_flight import fly_over_ros
 
-        verdict = fly_over_ros(course, model, log, engine is Engine.GAZEBO, window)
+        verdict = fly_over_ros(course, model, log, engine is Engine.GAZEBO, window, bag)
     return verdict, log if logged and (seed == first.seed or verdict.outcome != "goal") else None
 
 

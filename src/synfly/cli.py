@@ -6,7 +6,7 @@ from functools import partial
 
 import typer
 
-from synfly.commands import doctor, evaluate, fly, info, node, render, train
+from synfly.commands import doctor, evaluate, fly, importing, info, node, render, replay, train
 from synfly_core import InputError
 
 app = typer.Typer(
@@ -19,7 +19,9 @@ _TAKES_ROS_ARGUMENTS = {"allow_extra_args": True, "ignore_unknown_options": True
 app.command()(fly.fly)
 app.command(context_settings=_TAKES_ROS_ARGUMENTS)(node.node)
 app.command(context_settings=_TAKES_ROS_ARGUMENTS)(doctor.doctor)
+app.command()(replay.replay)
 app.command()(render.render)
+app.command("import")(importing.import_)
 app.add_typer(train.app, name="train")
 app.command()(evaluate.evaluate)
 app.command()(info.info)

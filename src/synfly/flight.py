@@ -7,9 +7,12 @@ from genesis_perception.baselines import BASELINES, Oracle
 from genesis_perception.predictor import Perception
 from motion_primitives import Command, Guard, GuardSettings, PilotSettings, Setpoint
 from synfly.flight_log import FlightLog, Moment
+from synfly_io.bags import BagWriter, bag_messages
+from synfly_io.message_builder import WORLD_FRAME
 from synfly_sim.course import Course
 from synfly_sim.referee import Verdict
 from synfly_sim.simulator import Picture, Readings, Simulator
+from synfly_sim.topics import CLOCK_START_S, reading_messages
 
 
 @cache
@@ -26,10 +29,19 @@ def avoider_for(course: Course, model: str | None) -> Avoider:
 class Flight:
     """The chain of a vehicle without its middleware: sensors, avoider, guard, flight controller."""
 
-    def __init__(self, course: Course, model: str | None, log: FlightLog | None = None) -> None:
+    def __init__(
+        self, course: Course, model: str | None, log: FlightLog | None = None, bag: BagWriter | None = None
+    ) -> None:
         self.simulator, self.avoider, self._log = Simulator(course), avoider_for(course, model), log
         self.guard = Guard(GuardSettings(speed_cap_mps=course.speed_cap_mps), self.simulator.truth)
         self.avoider.pilot.set_goal(self.simulator.scene.goal_m[None, :2])
+        self._bag = bag
+        if bag:
+            bag.write(
+                "/goal_pose",
+                CLOCK_START_S,
+                bag_messages.pose(bag_messages.header(CLOCK_START_S, WORLD_FRAME), self.simulator.scene.goal_m),
+            )
 
     def run(self) -> Verdict:
         while not (verdict := self.simulator.referee.verdict):
@@ -43,6 +55,8 @@ class Flight:
         command = self._answer(simulator.truth.time_s, readings)
         if command and command.setpoint:
             self._accept(command.setpoint)
+        if self._bag:
+            _record(self._bag, readings, command)
 
     def _answer(self, now_s: float, readings: Readings) -> Command | None:
         pilot = self.avoider.pilot
@@ -64,3 +78,14 @@ class Flight:
 
     def _veto(self) -> str:
         return ""
+
+
+def _record(bag: BagWriter, readings: Readings, command: Command | None) -> None:
+    now_s = readings.odometry.time_s + CLOCK_START_S
+    for topic, message in reading_messages(bag_messages, readings, CLOCK_START_S, with_depth=True):
+        bag.write(f"/{topic}", now_s, message)
+    if command:
+        header = bag_messages.header(
+            readings.picture.truth.time_s + CLOCK_START_S if readings.picture else now_s, WORLD_FRAME
+        )
+        bag.write("/cmd_accel", now_s, bag_messages.acceleration(header, command.acceleration_world_mps2))

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from synfly_core import Array
 from synfly_core.state import VehicleState
+from synfly_core.thinning import Thinned
 
 _MOST_MOMENTS = 300
 
@@ -24,18 +25,13 @@ class FlightLog:
     """A long flight is thinned evenly, so memory and the page stay small. Its last moment is always kept."""
 
     def __init__(self) -> None:
-        self._kept: list[Moment] = []
+        self._kept: Thinned[Moment] = Thinned(_MOST_MOMENTS)
         self._last: list[Moment] = []
-        self._seen, self._stride = 0, 1
 
     @property
     def moments(self) -> list[Moment]:
-        return self._kept + self._last
+        return self._kept.items + self._last
 
     def add(self, moment: Moment) -> None:
-        due = self._seen % self._stride == 0
-        self._seen, self._last = self._seen + 1, [] if due else [moment]
-        if due:
-            self._kept.append(moment)
-        if len(self._kept) > _MOST_MOMENTS:
-            self._kept, self._stride = self._kept[::2], 2 * self._stride
+        self._kept.offer(lambda: moment)
+        self._last = [] if self._kept.items[-1] is moment else [moment]

@@ -1,28 +1,23 @@
 """Writes a campaign as one HTML page that needs nothing else, and as JUnit results."""
 
-import base64
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-import cv2
-import jinja2
 import numpy as np
 
 from genesis_perception import Avoider
-from genesis_perception.overlay import DROP_M, draw_primitives, risk_colours
+from genesis_perception.overlay import DROP_M
 from synfly.campaign import Campaign, summary
 from synfly.flight import avoider_for
 from synfly.flight_log import Moment
+from synfly.pages import PAGE, picture_of, write_page
 from synfly_core import Array, Camera
 from synfly_core.frames import yaw_rotation
 from synfly_sim.scene import BOX, SPHERE, Scene
 
-PAGE, JUNIT = "report.html", "junit.xml"
+JUNIT = "junit.xml"
 CONTENTS = PAGE, JUNIT
-_TEMPLATES = jinja2.Environment(
-    loader=jinja2.PackageLoader("synfly"), autoescape=True, undefined=jinja2.StrictUndefined
-)
 
 
 def write_report(campaign: Campaign, folder: Path) -> None:
@@ -35,7 +30,9 @@ def write_report(campaign: Campaign, folder: Path) -> None:
         for seed, log in campaign.logs.items()
         if log.moments
     }
-    page = _TEMPLATES.get_template("flight.html").render(
+    write_page(
+        folder / PAGE,
+        "flight.html",
         campaign=campaign,
         summary=summary(campaign.verdicts),
         model=Path(campaign.model or "collision").name,
@@ -47,27 +44,20 @@ def write_report(campaign: Campaign, folder: Path) -> None:
             "grid": avoider.perception.settings.primitives.max_acceleration_mps2,
         },
     )
-    (folder / PAGE).write_text(page, encoding="utf-8")
-    junit = _TEMPLATES.get_template(JUNIT).render(campaign=campaign, summary=summary(campaign.verdicts))
-    (folder / JUNIT).write_text(junit, encoding="utf-8")
+    write_page(folder / JUNIT, JUNIT, campaign=campaign, summary=summary(campaign.verdicts))
 
 
 def _moment(moment: Moment, avoider: Avoider, camera: Camera) -> dict[str, Any]:
     truth = moment.truth
     commanded = moment.commanded_world_mps2 @ yaw_rotation(truth.yaw_rad)[:2, :2]
     query = avoider.query(truth, moment.image_rgb, camera)
-    picture = draw_primitives(query, avoider.perception.settings.primitives, moment.probabilities, commanded)
-    _, jpeg = cv2.imencode(".jpg", picture[..., ::-1], (cv2.IMWRITE_JPEG_QUALITY, 70))
-    return {
+    return picture_of(query, avoider.perception.settings.primitives, moment.probabilities, commanded) | {
         "time": round(truth.time_s, 3),
         "place": _rounded(truth.position_m[:2]),
         "yaw": round(truth.yaw_rad, 3),
         "speed": round(truth.speed_mps, 2),
-        "command": _rounded(commanded),
-        "colours": risk_colours(moment.probabilities).tobytes().hex(),
         "mode": moment.mode,
         "reason": moment.reason,
-        "jpeg": base64.b64encode(jpeg.tobytes()).decode(),
     }
 
 

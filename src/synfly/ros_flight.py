@@ -7,6 +7,8 @@ from contextlib import ExitStack
 from genesis_perception.baselines import BASELINES
 from synfly.flight_log import FlightLog, Moment
 from synfly_core.processes import Process, child, python
+from synfly_io.bags import BagWriter
+from synfly_ros.bag_recorder import BagRecorder
 from synfly_ros.local_graph import free_port, isolate, parameter_arguments, private_arguments
 from synfly_ros.node import ros_context, spinning
 from synfly_ros.recorder import Recorder
@@ -18,7 +20,12 @@ _START_UP_S = 90.0
 
 
 def fly_over_ros(
-    course: Course, model: str | None, log: FlightLog, gazebo: bool = False, window: bool = False
+    course: Course,
+    model: str | None,
+    log: FlightLog,
+    gazebo: bool = False,
+    window: bool = False,
+    bag: BagWriter | None = None,
 ) -> Verdict:
     """In Gazebo the vehicle is behind the stand-in flight controller, so `autopilot` runs too."""
     isolate()
@@ -45,14 +52,16 @@ def fly_over_ros(
     with ExitStack() as stack:
         processes = {name: stack.enter_context(child(python(*command, *arguments))) for name, command in nodes.items()}
         stack.enter_context(ros_context(arguments))
-        return watch_flight(SimNode(course, with_depth=model == "oracle"), log, processes)
+        return watch_flight(SimNode(course, with_depth=model == "oracle" or bag is not None), log, processes, bag)
 
 
-def watch_flight(sim: SimNode, log: FlightLog, processes: Mapping[str, Process]) -> Verdict:
+def watch_flight(
+    sim: SimNode, log: FlightLog, processes: Mapping[str, Process], bag: BagWriter | None = None
+) -> Verdict:
     """Run the simulator until its verdict, and log what `avoid` answers."""
     recorder = Recorder(lambda picture, *answer: log.add(Moment(picture.truth, picture.image_rgb, *answer)))
     sim.on_picture, deadline_s = recorder.on_picture, time.monotonic() + _START_UP_S
-    with spinning(sim, recorder) as spin:
+    with spinning(sim, recorder, *([BagRecorder(bag)] if bag else [])) as spin:
         while not (verdict := sim.simulator.referee.verdict):
             spin()
             for name, process in processes.items():

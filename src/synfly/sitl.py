@@ -5,7 +5,8 @@ from pathlib import Path
 from synfly.campaign import Campaign, Engine
 from synfly.flight import avoider_for
 from synfly.flight_log import FlightLog
-from synfly.flight_report import CONTENTS, PAGE, write_report
+from synfly.flight_report import CONTENTS, write_report
+from synfly.pages import PAGE
 from synfly.ros_flight import watch_flight
 from synfly_core.output import check_output, whole_output
 from synfly_ros.node import ros_context

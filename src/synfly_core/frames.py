@@ -37,6 +37,11 @@ def quaternion_from_rotation(rotation: Array) -> tuple[float, float, float, floa
     return x, y, z, w
 
 
+def rigid(rotation: Array, position_m: Array) -> Array:
+    """A pose as one 4x4 matrix."""
+    return np.block([[rotation, position_m[:, None]], [np.zeros(3), 1.0]])
+
+
 def yaw_rotation(yaw_rad: float) -> Array:
     """`world_from_level` for a vehicle with this yaw."""
     cos, sin = math.cos(yaw_rad), math.sin(yaw_rad)

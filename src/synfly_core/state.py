@@ -77,8 +77,10 @@ class StateHistory:
         self._imu_time_s = -math.inf
 
     def add(self, state: VehicleState) -> None:
-        """Add a state that is later than the newest."""
-        last = self._states[-1]
+        """A state that is not later than the newest starts the history again."""
+        if (last := self.newest) is None or state.time_s <= last.time_s:
+            self.restart(state)
+            return
         elapsed_s = state.time_s - last.time_s
         if abs(state.time_s - self._imu_time_s) < _IMU_FRESH_S:
             acceleration = self._imu_world_mps2

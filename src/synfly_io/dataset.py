@@ -39,8 +39,10 @@ class Shard(Settings):
 class Manifest(Settings):
     format_version: int = FORMAT_VERSION
     camera: Camera
-    classes: list[str]
-    camera_height_m: tuple[float, float]  # lowest and highest, above the ground
+    calibrated: bool = True  # if not, the camera is a guess
+    has_depth: bool = True  # if not, no pixel has a reading
+    classes: list[str] = []
+    camera_height_m: tuple[float, float] | None = None  # lowest and highest, above the ground
     recipe: dict[str, Any]
     shards: list[Shard] = Field(min_length=1)
 
@@ -85,6 +87,11 @@ class Dataset:
 
     def __len__(self) -> int:
         return sum(shard.frames for shard in self.manifest.shards)
+
+    def with_depth(self) -> "Dataset":
+        if not self.manifest.has_depth:
+            raise InputError(f"{self.folder} has no depth, and collision labels come from depth")
+        return self
 
     def read(self, shard: Shard) -> Frame:
         height, width = self.manifest.camera.height, self.manifest.camera.width

@@ -1,5 +1,6 @@
 """Image and CameraInfo messages as arrays and cameras. Fields are read by name, so bags serve as well as rclpy."""
 
+import re
 from typing import Any
 
 import cv2
@@ -12,6 +13,7 @@ from synfly_core.camera import MAX_SIDE_PX
 
 # Drivers that wrap OpenCV name the type and not the colours, which are then in OpenCV's order.
 _UNNAMED = {"8UC1": "mono8", "8UC3": "bgr8", "8UC4": "bgra8"}
+_DEPTH_HEADER, _FARTHEST_M = 12, 60.0
 _HALF_HEIGHT_CHROMA = ("nv12", "nv21")
 
 
@@ -49,8 +51,8 @@ def pixels_from_message(message: Any) -> Array:
 
 
 def _decompressed(message: Any) -> Array:
-    if "compressedDepth" in message.format:
-        raise InputError("a compressedDepth image is depth, not a picture")
+    if is_depth(message):
+        raise InputError(f"the format '{message.format}' is depth, not a picture")
     data = np.frombuffer(message.data, np.uint8)
     # The calibration describes the sensor's own rows, so an EXIF rotation must not be applied.
     image = cv2.imdecode(data, cv2.IMREAD_COLOR | cv2.IMREAD_IGNORE_ORIENTATION) if len(data) else None
@@ -62,14 +64,40 @@ def _decompressed(message: Any) -> Array:
     return image if message.format.endswith("compressed rgb8") else cv2.cvtColor(image, cv2.COLOR_BGR2RGB)
 
 
+def is_depth(message: Any) -> bool:
+    return bool(
+        re.search(r"16UC1|32FC1|compressedDepth", message.format if hasattr(message, "format") else message.encoding)
+    )
+
+
+def depth_from_message(message: Any) -> Array:
+    """Float32 metres, with 0 for no reading. `16UC1` is millimetres."""
+    if hasattr(message, "format"):
+        data, header = np.frombuffer(message.data, np.uint8), _DEPTH_HEADER * ("compressedDepth" in message.format)
+        pixels = cv2.imdecode(data[header:], cv2.IMREAD_ANYDEPTH) if len(data) > header else None
+        if pixels is None or pixels.dtype != np.uint16:
+            raise InputError(f"{len(data)} bytes of '{message.format}' are not a 16-bit PNG image")
+        if header and message.format.startswith("32FC1"):  # stored as quantised inverse depth
+            scale, offset = data[4:_DEPTH_HEADER].view("<f4")
+            with np.errstate(divide="ignore"):
+                pixels = np.where(pixels > 0, scale / (pixels - offset), np.float32(0))
+    elif is_depth(message):
+        pixels = pixels_from_message(message)
+    else:
+        raise InputError(f"the encoding '{message.encoding}' is not depth")
+    depth_m = pixels.astype(np.float32) * np.float32(1 if pixels.dtype.kind == "f" else 0.001)
+    return np.asarray(np.minimum(np.fmax(depth_m, 0), _FARTHEST_M))  # by REP 117, infinity is far, and NaN is nothing
+
+
 def camera_from_message(info: Any, rectified: bool = False) -> Camera:
     """A CameraInfo's camera: for the driver's raw images, or for `rectified` ones."""
+    k, d, p = (getattr(info, name if hasattr(info, name) else name.upper()) for name in "kdp")  # ROS 1 has capitals
     if rectified:
-        fx, _, cx, _, _, fy, cy, *_ = info.p
+        fx, _, cx, _, _, fy, cy, *_ = p
         distortion, fisheye = (), False
     else:
-        fx, _, cx, _, fy, cy, *_ = info.k
-        distortion, fisheye = tuple(info.d), is_fisheye(info.distortion_model)
+        fx, _, cx, _, fy, cy, *_ = k
+        distortion, fisheye = tuple(d), is_fisheye(info.distortion_model)
     if not fx:
         raise InputError("camera_info is all zeros, so the driver has loaded no calibration")
     # Binning needs no care: a camera is scaled to the image that it is used with.

@@ -12,7 +12,7 @@ from synfly_io.motion_messages import state_from_odometry, time_of
 from synfly_ros.links.link import Link
 from synfly_ros.links.mavlink import MavlinkLink
 from synfly_ros.links.px4 import Px4Link
-from synfly_ros.messages import odometry_message, setpoint_from_message
+from synfly_ros.messages import messages, setpoint_from_message
 from synfly_ros.node import ERROR, OK, RELIABLE, STREAM, SynflyNode
 from synfly_ros.parameters import AutopilotParameters
 from synfly_ros.supervisor import Supervisor
@@ -64,7 +64,7 @@ class AutopilotNode(SynflyNode):
         states = supervisor.listen(now_s)
         if self._odometry:
             for state in states:
-                self._odometry.publish(odometry_message(state))
+                self._odometry.publish(messages.odometry(state))
             veto = _SECOND_SOURCE if self.count_publishers(self._odometry.topic_name) > 1 else ""
         supervisor.act(now_s, veto)
         self._engaged.publish(Bool(data=supervisor.engaged))

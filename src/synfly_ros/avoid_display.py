@@ -14,7 +14,7 @@ from motion_primitives import Command, Sight
 from motion_primitives.grid import COUNT, SIDE
 from synfly_core import Array, Camera
 from synfly_core.frames import yaw_rotation
-from synfly_ros.messages import image_message, point
+from synfly_ros.messages import messages
 from synfly_ros.node import RELIABLE, SynflyNode
 
 _MARKER_STRIDE = 6
@@ -28,13 +28,13 @@ class AvoidDisplay:
         self._picture = node.create_publisher(Image, "debug_image", 1)
 
     def show(
-        self, header: Header, world_frame: str, image_rgb: Array, camera: Camera | None, sight: Sight, command: Command
+        self, header: Header, world_frame: str, image_rgb: Array, camera: Camera | str, sight: Sight, command: Command
     ) -> None:
         """Where there is no prediction, as without a calibration, everything shows as blocked."""
         probabilities = np.ones(COUNT, np.float32) if sight.probabilities is None else sight.probabilities
-        self._grid.publish(image_message(header, probabilities.reshape(SIDE, SIDE)))
+        self._grid.publish(messages.image(header, probabilities.reshape(SIDE, SIDE)))
         if self._picture.get_subscription_count():
-            self._picture.publish(image_message(header, self._drawn(image_rgb, camera, sight, command)))
+            self._picture.publish(messages.image(header, self._drawn(image_rgb, camera, sight, command)))
         if self._markers.get_subscription_count() and sight.state:
             state, turn = sight.state, yaw_rotation(sight.state.yaw_rad)
             paths = self._primitives.rollouts(state.velocity_world_mps @ turn, state.acceleration_world_mps2 @ turn)
@@ -42,8 +42,8 @@ class AvoidDisplay:
             world = Header(stamp=header.stamp, frame_id=world_frame)
             self._markers.publish(_markers(world, paths, probabilities, command.primitive))
 
-    def _drawn(self, image_rgb: Array, camera: Camera | None, sight: Sight, command: Command) -> Array:
-        if camera and sight.probabilities is not None:
+    def _drawn(self, image_rgb: Array, camera: Camera | str, sight: Sight, command: Command) -> Array:
+        if isinstance(camera, Camera) and sight.probabilities is not None:
             chosen = None if command.primitive is None else self._primitives.targets_mps2[command.primitive]
             query = self._avoider.query(sight.state, image_rgb, camera)
             picture = draw_primitives(query, self._primitives, sight.probabilities, chosen)
@@ -58,7 +58,7 @@ def _markers(header: Header, paths_m: Array, probabilities: Array, chosen: int |
     every = Marker(header=header, ns="primitives", type=Marker.LINE_LIST)
     every.scale.x = 0.01
     for path, (red, green, blue) in zip(paths_m, (risk_colours(probabilities) / 255).tolist(), strict=True):
-        ends = [point(place) for place in path]
+        ends = [messages.point(place) for place in path]
         every.points.extend(end for segment in pairwise(ends) for end in segment)
         every.colors.extend([ColorRGBA(r=red, g=green, b=blue, a=0.7)] * (2 * len(ends) - 2))
     best = Marker(header=header, ns="chosen", type=Marker.LINE_STRIP, color=ColorRGBA(r=1.0, g=1.0, b=1.0, a=1.0))
@@ -66,5 +66,5 @@ def _markers(header: Header, paths_m: Array, probabilities: Array, chosen: int |
     if chosen is None:
         best.action = Marker.DELETE
     else:
-        best.points = [point(place) for place in paths_m[chosen]]
+        best.points = [messages.point(place) for place in paths_m[chosen]]
     return MarkerArray(markers=[every, best])

@@ -26,29 +26,23 @@ class CameraInput:
         self, node: SynflyNode, camera_file: str, rectified: bool, on_image: Callable[[Image | CompressedImage], None]
     ) -> None:
         self._on_image, self._rectified, self._raw_s = on_image, rectified, -math.inf
-        self._camera: Camera | str = "no camera_info has come, and no camera_file is set"
+        self.camera: Camera | str = "no camera_info has come, and no camera_file is set"  # text says why not
         if camera_file and rectified:
             raise InputError(
                 "camera_file describes raw images: use those, or take rectified ones with their camera_info"
             )
         if camera_file:
-            self._camera = Camera.load(Path(camera_file).expanduser())
+            self.camera = Camera.load(Path(camera_file).expanduser())
         else:
             node.create_subscription(CameraInfo, "camera_info", self._on_info, NEWEST)
         node.create_subscription(Image, "image", self._on_raw, NEWEST)
         node.create_subscription(CompressedImage, compressed_topic(node), self._on_compressed, NEWEST)
 
-    def camera(self) -> Camera:
-        """The calibration, or an error that says why there is none."""
-        if isinstance(camera := self._camera, str):
-            raise InputError(camera)
-        return camera
-
     def _on_info(self, info: CameraInfo) -> None:
         try:
-            self._camera = camera_from_message(info, self._rectified)
+            self.camera = camera_from_message(info, self._rectified)
         except InputError as error:
-            self._camera = str(error)
+            self.camera = str(error)
 
     def _on_raw(self, image: Image) -> None:
         self._raw_s = time.monotonic()

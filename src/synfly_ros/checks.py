@@ -31,7 +31,7 @@ class Check:
 @dataclass
 class Heard:
     settings: AvoidParameters
-    camera: Callable[[], Camera]
+    camera: Callable[[], Camera | str]
     image: Any = None
     odometry: list[Any] = field(default_factory=list)
     times: dict[str, list[tuple[float, float]]] = field(
@@ -41,6 +41,10 @@ class Heard:
     publishers: dict[str, list[tuple[str, str]]] = field(default_factory=dict)  # node, reliability
     on_offer: dict[str, list[str]] = field(default_factory=dict)  # topics by type
     nodes: dict[str, dict[str, str]] = field(default_factory=dict)  # the diagnostics of synfly's own
+
+    def forget(self) -> None:
+        for messages in (self.odometry, *self.times.values()):
+            messages.clear()
 
 
 def run_checks(heard: Heard) -> list[Check]:
@@ -140,11 +144,9 @@ def _perception(heard: Heard) -> Iterator[Check]:
         return
     live = heard.nodes.get("avoid", {})
     yield Check("provider", True, f"{live['provider']}, in the avoid node" if live else avoider.perception.provider)
-    try:
-        camera = heard.camera()
-    except InputError as error:
+    if isinstance(camera := heard.camera(), str):
         yield _check(
-            "calibration", False, str(error), "calibrate the camera, and load the file in its driver or as camera_file"
+            "calibration", False, camera, "calibrate the camera, and load the file in its driver or as camera_file"
         )
         return
     if heard.image is None:

@@ -20,7 +20,8 @@ class DoctorNode(SynflyNode):
     def __init__(self) -> None:
         super().__init__("doctor")
         settings = self.read_parameters(AvoidParameters)
-        self.heard = Heard(settings, CameraInput(self, settings.camera_file, settings.rectified, self._on_image).camera)
+        source = CameraInput(self, settings.camera_file, settings.rectified, self._on_image)
+        self.heard = Heard(settings, lambda: source.camera)
         self.create_subscription(Odometry, "odometry", self._on_odometry, STREAM)
         self.create_subscription(DiagnosticArray, "/diagnostics", self._on_diagnostics, RELIABLE)
 
@@ -61,8 +62,9 @@ def examine(seconds: float, arguments: list[str]) -> list[Check]:
         node = DoctorNode()
         with spinning(node) as spin:
             deadline_s = time.monotonic() + _DISCOVERY_S
-            while time.monotonic() < deadline_s and not (node.heard.image and node.heard.odometry):
+            while time.monotonic() < deadline_s and not (node.heard.image and node.heard.odometry and node.now_s()):
                 spin()
+            node.heard.forget()  # what came before the clock did
             deadline_s = time.monotonic() + seconds
             while time.monotonic() < deadline_s:
                 spin()

@@ -9,7 +9,7 @@ from sensor_msgs.msg import CameraInfo, Image
 from std_msgs.msg import Header
 
 from synfly_core import Camera
-from synfly_ros import messages
+from synfly_ros.messages import messages
 from synfly_ros.node import RELIABLE, SynflyNode
 from synfly_ros.parameters import GazeboCameraParameters
 from synfly_sim.gazebo.records import pixels_of
@@ -43,7 +43,5 @@ class GazeboCameraNode(SynflyNode):
         if image := newest.get(False):
             header, pixels = Header(stamp=messages.stamp(image["time_s"]), frame_id="camera_optical"), pixels_of(image)
             camera = Camera.from_fov(image["width"], image["height"], self._fov_deg)
-            self._info.publish(messages.camera_info_message(header, camera))
-            self._image.publish(
-                messages.image_message(header, np.broadcast_to(pixels[..., :3], (*pixels.shape[:2], 3)))
-            )
+            self._info.publish(messages.camera_info(header, camera))
+            self._image.publish(messages.image(header, np.broadcast_to(pixels[..., :3], (*pixels.shape[:2], 3))))

@@ -1,17 +1,18 @@
 """What the launch files share, so that they hold only arguments and nodes."""
 
 from collections.abc import Callable, Mapping
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import Any, get_origin
 
 from launch import LaunchContext, LaunchDescription
-from launch.actions import DeclareLaunchArgument, OpaqueFunction, SetEnvironmentVariable, Shutdown
+from launch.actions import DeclareLaunchArgument, ExecuteProcess, OpaqueFunction, SetEnvironmentVariable, Shutdown
 from launch.logging import launch_config
 from launch_ros.actions import Node
 from launch_ros.parameter_descriptions import ParameterValue
 from pydantic import TypeAdapter
 
 from synfly_core import InputError
+from synfly_core.numbers import numbers
 from synfly_core.resources import shipped
 from synfly_ros.local_graph import free_port, loopback
 from synfly_ros.parameters import FIELDS
@@ -42,9 +43,37 @@ def launch_simulation(parameters: list[DeclareLaunchArgument]) -> LaunchDescript
         fixed["out"] = given["out"] or str(Path(launch_config.log_dir) / "flight")
         return _nodes(given, ["avoid", "autopilot", "sitl"], fixed)
 
-    return _description(
-        parameters, lambda given: [*(SetEnvironmentVariable(*pair) for pair in loopback().items()), *start(given)]
-    )
+    return _description(parameters, lambda given: [*_on_loopback(), *start(given)])
+
+
+def launch_playback(parameters: list[DeclareLaunchArgument]) -> LaunchDescription:
+    """Only the node's inputs are played: a bag's recorded setpoints must never reach a vehicle."""
+
+    def start(given: Arguments) -> list[Any]:
+        names = [*(given[topic] for topic in _TOPICS), f"{given['image']}/compressed"]
+        topics = [str(PurePosixPath("/", given["namespace"], name)) for name in names]
+        command = [
+            "ros2",
+            "bag",
+            "play",
+            given["bag"],
+            "--clock",
+            "100",
+            "--delay",
+            "3",
+            "--rate",
+            given["rate"],
+            "--topics",
+            *topics,
+        ]
+        player = ExecuteProcess(cmd=command, output="screen", on_exit=Shutdown())
+        return [*_on_loopback(), *_nodes(given, ["avoid"], {"use_sim_time": True}), player]
+
+    return _description(parameters, start)
+
+
+def _on_loopback() -> list[SetEnvironmentVariable]:
+    return [SetEnvironmentVariable(*pair) for pair in loopback().items()]
 
 
 def _nodes(given: Arguments, names: list[str], fixed: dict[str, Any]) -> list[Node]:
@@ -94,5 +123,5 @@ def _description(parameters: list[DeclareLaunchArgument], start: Callable[[Argum
 def _typed(name: str, text: str) -> Any:
     """Any parameter can be an argument. The node checks its value; only a list's numbers must be made alike here."""
     if get_origin(FIELDS[name].annotation) is tuple:
-        return [float(part) for part in text.strip("[]() ").split(",")]
+        return list(numbers(name, text, ",".join("N" * len(FIELDS[name].default))))
     return ParameterValue(text, value_type=str)

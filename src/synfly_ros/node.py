@@ -1,6 +1,5 @@
 """What the nodes share: checked parameters, quality of service, diagnostics, and running until a signal."""
 
-import difflib
 import gc
 import signal
 import threading
@@ -11,7 +10,7 @@ from itertools import pairwise
 from typing import Any, TypeVar
 
 import rclpy
-from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
+from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus
 from rcl_interfaces.msg import SetParametersResult
 from rclpy.clock import Clock, ClockType
 from rclpy.executors import SingleThreadedExecutor
@@ -21,7 +20,8 @@ from rclpy.signals import SignalHandlerOptions
 
 from synfly_core import InputError
 from synfly_core.yaml_file import Settings, read_yaml, validated
-from synfly_ros.parameters import KNOWN
+from synfly_ros.messages import messages
+from synfly_ros.parameters import KNOWN, check_names
 
 # A best-effort subscription hears every publisher, and a reliable publisher serves every subscriber.
 NEWEST = QoSProfile(depth=1, reliability=ReliabilityPolicy.BEST_EFFORT)
@@ -30,7 +30,6 @@ RELIABLE = QoSProfile(depth=10)
 OK, WARN, ERROR = DiagnosticStatus.OK, DiagnosticStatus.WARN, DiagnosticStatus.ERROR
 
 _REPORT_PERIOD_S = 0.2
-_ROS_OWN = ("use_sim_time", "start_type_description_service", "qos_overrides.")
 
 Schema = TypeVar("Schema", bound=Settings)
 
@@ -47,10 +46,7 @@ class SynflyNode(Node):
     def read_parameters(self, schema: type[Schema]) -> Schema:
         """Check the parameters once. They cannot be changed afterwards, since a change would have no effect."""
         given = {name: found.value for name, found in self.get_parameters_by_prefix("").items()}
-        for name in given.keys() - KNOWN:
-            if not name.startswith(_ROS_OWN):
-                hint = "".join(f": did you mean {near}?" for near in difflib.get_close_matches(name, KNOWN, 1))
-                raise InputError(f"unknown parameter '{name}'{hint}")
+        check_names(given)
         parameters = validated(
             schema, {name: given[name] for name in schema.model_fields if name in given}, "parameter"
         )
@@ -80,12 +76,9 @@ class SynflyNode(Node):
             self.get_logger().info(message)
         elif topic != last_topic:
             self.get_logger().warning(message)
-        pairs = [KeyValue(key=key, value=str(value)) for key, value in values.items()]
-        status = DiagnosticStatus(level=level, name=self.get_fully_qualified_name(), message=message, values=pairs)
-        status.hardware_id = "synfly"
-        array = DiagnosticArray(status=[status])
-        array.header.stamp = self.get_clock().now().to_msg()
-        self._diagnostics.publish(array)
+        self._diagnostics.publish(
+            messages.diagnostics(self.now_s(), self.get_fully_qualified_name(), level, message, values)
+        )
 
     def stop(self) -> None:
         """The last act before the node goes, while it can still publish."""

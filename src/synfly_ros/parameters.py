@@ -1,11 +1,15 @@
 """The nodes' parameters. config/synfly.yaml explains each one."""
 
+import difflib
+from collections.abc import Iterable
 from typing import Literal
 
 from pydantic import Field
 
 from genesis_perception import Vehicle
-from motion_primitives import GuardSettings, PilotSettings
+from genesis_perception.message_avoider import AvoiderSettings
+from motion_primitives import GuardSettings
+from synfly_core import InputError
 from synfly_core.yaml_file import Settings
 from synfly_io.motion_messages import TwistFrame
 from synfly_sim import Style
@@ -14,20 +18,16 @@ STAND_IN_PORT = 24540  # not a port that a real controller is likely to be forwa
 OdometrySource = Literal["controller", "estimator"]
 
 
-class _Shared(Settings):
+class AvoidParameters(AvoiderSettings):
     passive: bool = False
-    twist_frame: TwistFrame = "auto"
-
-
-class AvoidParameters(_Shared, PilotSettings, Vehicle):
     model: str = ""
     provider: Literal["auto", "tensorrt", "cuda", "cpu"] = "auto"
     camera_file: str = ""
-    rectified: bool = False
-    flying_height_m: float = Field(default=1.5, gt=0)
 
 
-class AutopilotParameters(_Shared, GuardSettings):
+class AutopilotParameters(GuardSettings):
+    passive: bool = False
+    twist_frame: TwistFrame = "auto"
     link: str = "udpin:127.0.0.1:14540"
     baud: int = Field(default=921600, gt=0)
     odometry_source: OdometrySource = "controller"
@@ -62,3 +62,11 @@ class GazeboCameraParameters(Settings):
 SCHEMAS = AvoidParameters, AutopilotParameters, SimParameters, GazeboCameraParameters
 FIELDS = {name: field for schema in SCHEMAS for name, field in schema.model_fields.items()}
 KNOWN = frozenset(FIELDS)
+_ROS_OWN = ("use_sim_time", "start_type_description_service", "qos_overrides")
+
+
+def check_names(names: Iterable[str]) -> None:
+    for name in map(str, names):
+        if name not in KNOWN and not name.startswith(_ROS_OWN):
+            hint = "".join(f": did you mean {near}?" for near in difflib.get_close_matches(name, KNOWN, 1))
+            raise InputError(f"unknown parameter '{name}'{hint}")

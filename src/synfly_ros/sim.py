@@ -12,26 +12,24 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
-from geometry_msgs.msg import PoseStamped
-from nav_msgs.msg import Odometry
 from rosgraph_msgs.msg import Clock
-from sensor_msgs.msg import CameraInfo, Image, Imu
-from std_msgs.msg import Bool, Header
+from std_msgs.msg import Bool
 from trajectory_msgs.msg import MultiDOFJointTrajectory
 
 from motion_primitives import Guard, Target
 from synfly_core import Camera, InputError
 from synfly_core.frames import yaw_rotation
-from synfly_ros import messages
+from synfly_io.message_builder import WORLD_FRAME
+from synfly_ros.messages import message_type, messages, setpoint_from_message
 from synfly_ros.node import ERROR, OK, RELIABLE, STREAM, SynflyNode
 from synfly_ros.parameters import SimParameters
 from synfly_sim.course import Course, load_world
 from synfly_sim.gazebo.simulator import gazebo_simulator
 from synfly_sim.simulator import STEP_S, Picture, Readings, Simulation, Simulator
 from synfly_sim.stand_in import StandIn
+from synfly_sim.topics import CLOCK_START_S, TYPES, reading_messages
 
 _GOAL_PERIOD_STEPS = 6
-_CLOCK_START_S = 1.0  # a stamp of 0 means none
 _POLL_S = 0.002
 _MOST_STEPS_AT_ONCE = 3
 
@@ -54,16 +52,13 @@ class SimNode(SynflyNode):
         self._readings: Readings | None = None
 
         self._ticks = self.create_publisher(Clock, "/clock", RELIABLE) if simulated else None
-        self._image = self.create_publisher(Image, "image", 2)
-        self._depth = self.create_publisher(Image, "depth", 2)
-        self._info = self.create_publisher(CameraInfo, "camera_info", RELIABLE)
-        self._imu = self.create_publisher(Imu, "imu", RELIABLE)
-        self._goal = self.create_publisher(PoseStamped, "goal_pose", RELIABLE)
         self.stand_in = StandIn(settings.stand_in, settings.stand_in_port) if settings.stand_in else None
         own_world = self.stand_in and settings.odometry_source == "estimator"
-        self._odometry = (
-            self.create_publisher(Odometry, "odometry", RELIABLE) if own_world or not self.stand_in else None
-        )
+        self._out = {
+            topic: self.create_publisher(message_type(kind), topic, RELIABLE)
+            for topic, kind in TYPES.items()
+            if topic != "odometry" or own_world or not self.stand_in  # else `autopilot` publishes the controller's
+        }
         self._turn_rad = math.radians(settings.estimator_yaw_deg) if own_world else 0.0
         self._shift_m = np.array(settings.estimator_origin_m) if own_world else np.zeros(3)
         self._guard = Guard(settings.model_copy(update={"speed_cap_mps": course.speed_cap_mps}), self.simulator.truth)
@@ -87,7 +82,7 @@ class SimNode(SynflyNode):
         return self.stand_in.step(truth, self._readings.odometry if self._readings else truth)
 
     def _on_setpoint(self, message: MultiDOFJointTrajectory) -> None:
-        self._guard.accept(self.simulator.truth.time_s, messages.setpoint_from_message(message))
+        self._guard.accept(self.simulator.truth.time_s, setpoint_from_message(message))
         self.started = self.started or not self.stand_in or (self.stand_in.announced and self.stand_in.setpoints > 0)
 
     def _catch_up(self) -> None:
@@ -107,33 +102,22 @@ class SimNode(SynflyNode):
         self._readings = readings = simulator.step(self._target())
         if self.started:
             simulator.referee.observe(simulator.truth)
-        offset_s = _CLOCK_START_S if self._ticks else wall_s - simulator.truth.time_s
+        offset_s = CLOCK_START_S if self._ticks else wall_s - simulator.truth.time_s
         now_s = simulator.truth.time_s + offset_s
         if self._ticks:
             self._ticks.publish(Clock(clock=messages.stamp(now_s)))
-        body = Header(stamp=messages.stamp(now_s), frame_id=messages.BODY_FRAME)
-        self._imu.publish(Imu(header=body, linear_acceleration=messages.vector(readings.specific_force_body_mps2)))
-        if self._odometry:
-            state = replace(readings.odometry.moved(self._turn_rad, self._shift_m), time_s=now_s)
-            self._odometry.publish(messages.odometry_message(state))
         if readings.picture:
-            self._publish_picture(readings.picture, readings.picture.truth.time_s + offset_s)
+            self.on_picture(round(1e9 * (readings.picture.truth.time_s + offset_s)), readings.picture)
+        moved = replace(readings, odometry=readings.odometry.moved(self._turn_rad, self._shift_m))
+        for topic, message in reading_messages(
+            messages, moved, offset_s, self._out["depth"].get_subscription_count() > 0
+        ):
+            if topic in self._out:
+                self._out[topic].publish(message)
         if self._steps % _GOAL_PERIOD_STEPS == 0:
-            self._publish_goal(now_s)
+            goal_m = yaw_rotation(self._turn_rad) @ simulator.scene.goal_m + self._shift_m
+            self._out["goal_pose"].publish(messages.pose(messages.header(now_s, WORLD_FRAME), goal_m))
         self.report(OK, verdict.outcome if verdict else "under way", vars(verdict) if verdict else {})
-
-    def _publish_goal(self, now_s: float) -> None:
-        goal = PoseStamped(header=Header(stamp=messages.stamp(now_s), frame_id=messages.WORLD_FRAME))
-        goal.pose.position = messages.point(yaw_rotation(self._turn_rad) @ self.simulator.scene.goal_m + self._shift_m)
-        self._goal.publish(goal)
-
-    def _publish_picture(self, picture: Picture, time_s: float) -> None:
-        header = Header(stamp=messages.stamp(time_s), frame_id="camera_optical")
-        self.on_picture(header.stamp.sec * 10**9 + header.stamp.nanosec, picture)
-        self._info.publish(messages.camera_info_message(header, picture.camera))
-        if self._depth.get_subscription_count() and (depth_m := picture.depth_m()) is not None:
-            self._depth.publish(messages.image_message(header, depth_m))
-        self._image.publish(messages.image_message(header, picture.image_rgb))
 
 
 def _course(settings: SimParameters) -> Course:

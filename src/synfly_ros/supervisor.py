@@ -39,11 +39,7 @@ class Supervisor:
         """Take in the controller's news, and return its sound new states."""
         states = [state for state in self._link.poll(now_s) if state.valid]
         for state in states:
-            newest = self._history.newest
-            if newest and state.time_s > newest.time_s:
-                self._history.add(state)
-            else:
-                self._history.restart(state)
+            self._history.add(state)
             if abs(now_s - state.time_s) <= self._settings.timeout_s:
                 self._state_s = now_s
         return states

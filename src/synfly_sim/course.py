@@ -1,7 +1,6 @@
 """All that decides a simulated flight but the model and the simulator."""
 
 import math
-from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import NamedTuple
@@ -10,6 +9,7 @@ import numpy as np
 
 from genesis_perception import Vehicle
 from synfly_core import Camera, InputError
+from synfly_core.numbers import numbers
 from synfly_core.yaml_file import validated
 from synfly_sim.look import Style
 from synfly_sim.scene import Scene, build_scene
@@ -74,17 +74,12 @@ def load_world(
         raise InputError(f"{path}: no such file")
     if length_m:
         raise InputError("an SDF world's course is set by its start and goal, not by a length")
-    (x, y, z), (goal_x, goal_y) = _numbers("start", start, "X,Y,Z"), _numbers("goal", goal, "X,Y")
+    (x, y, z), (goal_x, goal_y) = (
+        numbers("an SDF world's start", start, "X,Y,Z"),
+        numbers("an SDF world's goal", goal, "X,Y"),
+    )
     course_m = math.dist((x, y), (goal_x, goal_y))
     empty = validated(
         World, {"name": path.stem, "course_m": course_m, "size_m": (course_m + 2, 2)}, "from start to goal"
     )
     return empty, OwnWorld(path, (x, y, z), (goal_x, goal_y))
-
-
-def _numbers(name: str, text: str, form: str) -> list[float]:
-    with suppress(ValueError):
-        numbers = [float(part) for part in text.strip("[]() ").split(",")]
-        if len(numbers) == len(form.split(",")) and all(map(math.isfinite, numbers)):
-            return numbers
-    raise InputError(f"an SDF world needs its {name} as {form} in metres" + (f", not '{text}'" if text else ""))

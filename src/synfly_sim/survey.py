@@ -59,7 +59,7 @@ def viewpoint(scene: Scene, rng: np.random.Generator) -> tuple[Array, Array]:
     solids = scene.solids
     for _ in range(1000):
         height = scene.world.flying_height_m + rng.uniform(-HEIGHT_SPREAD_M, HEIGHT_SPREAD_M)
-        place, yaw = rng.uniform(*scene.corners_m), rng.uniform(-np.pi, np.pi)
+        place, yaw = rng.uniform(*scene.corners_m), rng.uniform(*np.radians(scene.world.view_yaw_deg))
         tall = np.flatnonzero(np.abs(solids.centre_m[:, 2] - height) < solids.half_m[:, 2] + 0.3)
         if len(tall) and rng.random() < 0.5:
             target, bearing = rng.choice(tall), yaw + rng.normal(0, 0.45)

@@ -87,6 +87,7 @@ class World(Settings):
     course_m: float = Field(default=40.0, ge=2)
     flying_height_m: float = Field(default=1.5, ge=0.3, le=100)
     room_height_m: Size | None = None  # walls and a ceiling
+    view_yaw_deg: Span = (-180.0, 180.0)  # which ways `synfly render` looks
     objects: list[Thing] = []
 
     @model_validator(mode="after")

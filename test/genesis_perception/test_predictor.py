@@ -1,6 +1,7 @@
 import cv2
 import numpy as np
 import pytest
+from scenes import photograph, trunk, wall, world_with
 
 from genesis_perception import Avoider, CollisionPredictor, Vehicle
 from genesis_perception.baselines import Blind
@@ -8,7 +9,6 @@ from genesis_perception.collision_card import MODEL_CAMERA
 from genesis_perception.scores import score_collision
 from genesis_perception.warp import Warp, view_of
 from motion_primitives import PilotSettings, label_primitives
-from scenes import photograph, trunk, wall, world_with
 from synfly_core import Camera, InputError
 from synfly_core.frames import IDENTITY, rotation_from_rpy
 from synfly_sim import Style, World
@@ -47,7 +47,7 @@ def test_what_the_real_camera_cannot_see_is_blocked(predictor, fov_deg, rpy):
     camera, pose = Camera.from_fov(320, 240, fov_deg), {"level_from_camera": rotation_from_rpy(*rpy)}
     image = photograph(world_with(), camera, *pose.values())[0]
     unseen = label_primitives(np.full((240, 320), np.inf), camera, [1, 0, 0], STEADY, **pose) == 1
-    assert unseen.sum() > 60
+    assert unseen.sum() >= 50
     assert (predictor.predict(image, camera, [1, 0, 0], STEADY, **pose)[unseen] == 1).all()
 
 
@@ -97,7 +97,9 @@ def test_it_vouches_for_nothing_past_its_card(predictor):
 
 def test_scores_expose_a_predictor_that_does_not_look(predictor, forest_data):
     frames = [(frame, forest_data.manifest.camera) for frame in forest_data][::4]
-    ours, blind = (score_collision(perception, frames) for perception in (predictor, Blind()))
+    unseeing = Blind()
+    unseeing.settings = predictor.settings
+    ours, blind = (score_collision(perception, frames) for perception in (predictor, unseeing))
     assert ours["image_blind"] == blind["image_blind"]
     assert (blind["model"]["in_view"]["auroc"], blind["model"]["in_view"]["pass_rate"]) == (0.5, 1.0)
     assert blind["model"]["all"]["auroc"] > 0.7

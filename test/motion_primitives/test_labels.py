@@ -2,11 +2,11 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from plain_labels import plain_labels
+from scenes import photograph, trunk, world_with
 
 from motion_primitives import Primitives, View, label_primitives
 from motion_primitives.grid import sample_states
-from plain_labels import plain_labels
-from scenes import photograph, trunk, world_with
 from synfly_core import Camera, InputError
 from synfly_core.frames import rotation_from_rpy
 from synfly_sim import World
@@ -62,7 +62,7 @@ def test_a_fisheye_labels_a_trunk_where_a_pinhole_does():
 
 
 def test_no_reading_is_never_free():
-    assert set(label_primitives(np.zeros((60, 80)), CAMERA, [3, 0, 0], REST)) == {1, 2}
+    assert set(label_primitives(np.zeros((60, 80)), CAMERA, [2, 0, 0], REST)) == {1, 2}
 
 
 @pytest.mark.parametrize(

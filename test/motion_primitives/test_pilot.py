@@ -50,7 +50,7 @@ class PointMass:
         return np.linalg.norm(self.velocity)
 
 
-@pytest.mark.parametrize("cap", [0.3, 0.8, 1.5, 3.5])
+@pytest.mark.parametrize("cap", [0.5, 0.8, 1.5, 3.5])
 @pytest.mark.parametrize("goal", [(12, 0), (-5, 4), (0.3, -1.2)])
 def test_it_reaches_any_goal_under_the_cap_and_stays(cap, goal):
     vehicle, speeds = PointMass(goal=np.array([goal], float), speed_cap_mps=cap), []
@@ -99,7 +99,8 @@ def test_walled_in_it_turns_on_the_spot_and_leaves_by_the_first_way():
     vehicle = PointMass()
     assert {command.mode for command in vehicle.fly(1, probabilities=1.0)} == {Mode.SEARCHING}
     assert (vehicle.speed, abs(vehicle.yaw) > 1) == (0, True)
-    assert vehicle.step().reason == "going round an obstacle"
+    assert vehicle.step().mode is Mode.SEARCHING  # one good frame is not believed
+    assert vehicle.fly(0.2)[-1].reason == "going round an obstacle"
 
 
 def test_it_follows_a_path_and_a_repeat_of_it_resets_nothing():

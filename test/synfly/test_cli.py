@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import sync_playwright
 
-COMMANDS = ["", "fly", "node", "doctor", "render", "train", "train collision", "evaluate", "info"]
+COMMANDS = ["", "fly", "node", "doctor", "render", "train", "train collision", "evaluate", "info", "replay", "import"]
 
 
 @pytest.mark.parametrize("command", COMMANDS)

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
+from scenes import trunk, wall, world_with
 
 from motion_primitives import Fault, Mode
-from scenes import trunk, wall, world_with
 from synfly.campaign import fly_campaign, summary
 from synfly.faulty_flight import Breakage, FaultyFlight, Outage
 from synfly.flight import Flight

@@ -3,21 +3,21 @@ import array
 import cv2
 import numpy as np
 import pytest
+from encodings_of import COLOUR, GREY, encoded
 from hypothesis import given
 from hypothesis import strategies as st
 from rosbags.highlevel import AnyReader
+from scenes import photograph, trunk, world_with
 from sensor_msgs.msg import CameraInfo, CompressedImage, Image
 from std_msgs.msg import Header
 
-from encodings_of import COLOUR, GREY, encoded
 from genesis_perception import CollisionPredictor
-from scenes import photograph, trunk, world_with
 from synfly_core import Camera, InputError
 from synfly_core.frames import yaw_rotation
 from synfly_core.state import VehicleState
-from synfly_io.image_messages import camera_from_message, rgb_from_message
+from synfly_io.image_messages import camera_from_message, is_depth, rgb_from_message
 from synfly_io.motion_messages import state_from_odometry
-from synfly_ros.messages import camera_info_message, odometry_message
+from synfly_ros.messages import messages
 
 CAMERA = Camera.from_fov(640, 480, 90)
 
@@ -75,14 +75,14 @@ def test_images_from_a_real_robot(data, bag):
         messages = [
             reader.deserialize(raw, link.msgtype) for link, _, raw in reader.messages() if "Image" in link.msgtype
         ]
-    pictures = [rgb_from_message(message) for message in messages if "UC1" not in getattr(message, "encoding", "")]
+    pictures = [rgb_from_message(message) for message in messages if not is_depth(message)]
     assert pictures
     assert all(picture.shape[2] == 3 and picture.std() > 5 for picture in pictures)
 
 
 def test_camera_info():
     camera = Camera(640, 480, 400, 410, 320, 240, (0.1, 0.01, 0, 0), fisheye=True)
-    info = camera_info_message(Header(), camera)
+    info = messages.camera_info(Header(), camera)
     assert camera_from_message(info) == camera
     assert camera_from_message(info, rectified=True) == Camera(640, 480, 400, 410, 320, 240)
     info.roi.x_offset, info.roi.width, info.roi.height = 100, 400, 480
@@ -103,13 +103,13 @@ def test_camera_info():
     ],
 )
 def test_the_twists_frame(child, setting, expected):
-    message = odometry_message(VehicleState(5.0, np.zeros(3), yaw_rotation(np.pi / 2), np.array([0, 2.0, 0])))
+    message = messages.odometry(VehicleState(5.0, np.zeros(3), yaw_rotation(np.pi / 2), np.array([0, 2.0, 0])))
     message.child_frame_id = child
     assert state_from_odometry(message, 9.0, setting).velocity_world_mps[:2] == pytest.approx(expected)
 
 
 def test_a_zero_stamp_is_the_arrival_and_a_zero_quaternion_is_invalid():
-    message = odometry_message(VehicleState(0.0, np.zeros(3), np.eye(3), np.zeros(3)))
+    message = messages.odometry(VehicleState(0.0, np.zeros(3), np.eye(3), np.zeros(3)))
     assert state_from_odometry(message, 9.0).time_s == 9.0
     message.pose.pose.orientation.w = 0.0
     assert not state_from_odometry(message, 9.0).valid

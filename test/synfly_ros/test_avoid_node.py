@@ -2,20 +2,20 @@ import threading
 
 import numpy as np
 import pytest
+from encodings_of import encoded
 from nav_msgs.msg import Path
 from rclpy.parameter import Parameter
+from rig import Rig
 from sensor_msgs.msg import CameraInfo, Image
 from std_msgs.msg import Bool
 from visualization_msgs.msg import MarkerArray
 
-from encodings_of import encoded
 from genesis_perception.baselines import Blind
-from rig import Rig
 from synfly_core.resources import shipped
 from synfly_core.yaml_file import read_yaml
 from synfly_io.image_messages import pixels_from_message, rgb_from_message
-from synfly_ros import messages
 from synfly_ros.avoid import AvoidNode
+from synfly_ros.messages import messages, setpoint_from_message
 from synfly_ros.node import ERROR, RELIABLE, STREAM, spinning
 from synfly_ros.parameters import KNOWN, SCHEMAS
 
@@ -48,7 +48,7 @@ def test_it_answers_each_image_in_the_odometrys_world(start, qos):
     assert command.accel.linear.y > 1.5 > 0.5 > abs(command.accel.linear.x)
     stamps = [message.header.stamp for message in rig.heard["collision_probability"]]
     assert any(message.header.stamp in stamps for message in rig.heard["cmd_accel"])
-    wanted = messages.setpoint_from_message(setpoint)
+    wanted = setpoint_from_message(setpoint)
     assert (wanted.altitude_m, wanted.yaw_rad) == pytest.approx((1.5, np.pi / 2), abs=0.1)
     assert (grid.encoding, grid.height, grid.width) == ("32FC1", 11, 11)
     assert pixels_from_message(grid)[0, 0] == 1 > 0.05 > pixels_from_message(grid)[10, 5]
@@ -62,7 +62,7 @@ def test_compressed_images_follow_a_remapping_of_image(start):
 
 
 def paint(sent, value):
-    sent["image"] = messages.image_message(sent["image"].header, np.full((120, 160, 3), value, np.uint8))
+    sent["image"] = messages.image(sent["image"].header, np.full((120, 160, 3), value, np.uint8))
 
 
 SPOILERS = {

@@ -5,10 +5,10 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
+from px4_types import STORE, TYPES
 from rosbags.rosbag2 import Reader
 
 from motion_primitives import Setpoint, Target
-from px4_types import STORE, TYPES
 from synfly_core import InputError
 from synfly_ros.links.px4 import Px4Link
 from synfly_ros.parameters import AutopilotParameters
@@ -91,7 +91,8 @@ def test_against_a_flight_recorded_from_px4(data):
                 headings.append(message.heading)
     assert len(states) > 2200
     assert all(state.world_from_body[2, 2] > 0.7 for state in states)
-    assert np.cos(np.pi / 2 - np.array(headings) - [state.yaw_rad for state in states]).min() > 0.99
+    agreement = np.cos(np.pi / 2 - np.array(headings) - [state.yaw_rad for state in states])
+    assert (agreement > 0.999).mean() > 0.98  # the two topics are not sampled together
     positions, velocities = (
         np.array([vars(state)[name] for state in states]) for name in ("position_m", "velocity_world_mps")
     )

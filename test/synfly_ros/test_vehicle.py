@@ -12,7 +12,6 @@ from synfly_core.processes import child, python
 from synfly_ros.node import RELIABLE, spinning
 from synfly_ros.sim import SimNode
 
-
 pytestmark = pytest.mark.xdist_group("real time")
 
 

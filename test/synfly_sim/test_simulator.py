@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scenes import EYE_M, photograph, trunk, wall, world_with
 
 from motion_primitives import Target
-from scenes import EYE_M, photograph, trunk, wall, world_with
 from synfly_core import Camera, InputError
 from synfly_core.frames import rotation_from_rpy
 from synfly_sim import Style, World
@@ -26,11 +26,11 @@ def test_the_forest_is_as_dense_as_the_published_one(area_m2, expected):
     forest = World.load("forest")
     world = forest.model_copy(update={"objects": [forest.objects[0].model_copy(update={"one_per_m2": (area_m2,) * 2})]})
     clear = 0
-    for seed in range(600):
+    for seed in range(2000):
         solids = build_scene(world, np.random.default_rng(seed)).solids
         x, y, _ = solids.centre_m[solids.class_id == 2].T
         clear += not ((np.abs(y) < 0.5) & (x > 0) & (x < 40)).any()
-    assert clear / 600 == pytest.approx(expected, abs=0.05)
+    assert clear / 2000 == pytest.approx(expected, abs=0.05)
 
 
 @given(st.integers(0, 10**6), st.sampled_from(WORLDS))

@@ -40,7 +40,8 @@ def train_collision(
 ) -> Card:
     """Write `out` and its `.safetensors`. A run that was killed continues from its checkpoint."""
     output, split, paper = ModelOutput(out, overwrite), Split(datasets), preset == "paper"
-    heights = [height for dataset in datasets for height in dataset.manifest.camera_height_m]
+    heights = [height for dataset in datasets for height in dataset.manifest.camera_height_m or ()]
+    heights = heights or list(CollisionSettings().camera_height_m)  # footage does not say how high it was taken
     settings = CollisionSettings(
         max_margin_m=0.0 if paper else _FIELD_MARGIN_M, camera_height_m=(min(heights), max(heights))
     )

@@ -32,7 +32,7 @@ def evaluate(
     from synfly_core import Camera
     from synfly_io import Dataset, Frame
 
-    predictor, data = CollisionPredictor.load(model), Dataset(dataset)
+    predictor, data = CollisionPredictor.load(model), Dataset(dataset).with_depth()
     total = len(data)
 
     def frames() -> Iterator[tuple[Frame, Camera]]:

@@ -1,5 +1,6 @@
 """`synfly fly`."""
 
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -19,7 +20,7 @@ def fly(
     ] = "forest",
     seed: Seed = 0,
     runs: Annotated[int, typer.Option(min=1, max=10**6, help="How many seeds to fly, from --seed on.")] = 1,
-    speed: Annotated[float, typer.Option(min=0.3, callback=positive, help="The speed cap, m/s.")] = 3.5,
+    speed: Annotated[float, typer.Option(min=0.5, callback=positive, help="The speed cap, m/s.")] = 3.5,
     length: Annotated[
         float | None, typer.Option(callback=positive, help="Of the course, m.", show_default="the world's")
     ] = None,
@@ -34,6 +35,7 @@ def fly(
     start: Annotated[str, typer.Option(metavar="X,Y,Z", help="In an SDF world.")] = "",
     goal: Annotated[str, typer.Option(metavar="X,Y", help="In an SDF world.")] = "",
     out: Annotated[Path | None, typer.Option(help="A folder for report.html and junit.xml.")] = None,
+    record: Annotated[Path | None, typer.Option(help="A folder for a bag of one run, with depth.")] = None,
     min_success: Annotated[
         float | None, typer.Option(max=1, callback=positive, help="Exit 1 below this share of goals.")
     ] = None,
@@ -46,7 +48,10 @@ def fly(
     Example: synfly fly --world warehouse --runs 10 --out out/warehouse
     """
     from synfly.campaign import Engine, fly_campaign, summary
-    from synfly.flight_report import CONTENTS, PAGE, write_report
+    from synfly.flight_report import CONTENTS, write_report
+    from synfly.pages import PAGE
+    from synfly_io.bags.writer import CONTENTS as BAG
+    from synfly_io.bags.writer import BagWriter
     from synfly_sim.course import Course, load_world
     from synfly_sim.gazebo.server import find_gazebo
 
@@ -61,7 +66,17 @@ def fly(
     if out:
         check_output(out, overwrite, CONTENTS)
     engine = Engine.GAZEBO if gazebo else Engine.ROS if ros else Engine.IN_PROCESS
-    campaign = fly_campaign(course, model, runs, engine, out is not None, processes, window)
+    if record and runs > 1:
+        raise InputError("--record takes one run: choose it with --seed")
+    if record and out and out.resolve() in (record.resolve(), *record.resolve().parents):
+        raise InputError("--record needs a folder outside --out")
+    with ExitStack() as stack:
+        bag = (
+            stack.enter_context(BagWriter(stack.enter_context(whole_output(record, overwrite, BAG))))
+            if record
+            else None
+        )
+        campaign = fly_campaign(course, model, runs, engine, out is not None, processes, window, bag)
     result: dict[str, Any] = summary(campaign.verdicts) | {"runs": [vars(verdict) for verdict in campaign.verdicts]}
     if out:
         with whole_output(out, overwrite, CONTENTS) as folder:

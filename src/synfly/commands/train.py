@@ -37,7 +37,7 @@ def collision(
     """
     from synfly_io import Dataset
 
-    opened = [Dataset(path) for path in datasets]
+    opened = [Dataset(path).with_depth() for path in datasets]
     start = find_file(start_from, "models", ".onnx") if start_from else None
     with needs_extra("train"):
         from genesis_perception.training.collision import train_collision

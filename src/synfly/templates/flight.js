@@ -1,34 +1,4 @@
-const element = id => document.getElementById(id);
 let seed, flight, playing, timer;
-
-function cleared(id) {
-  const canvas = element(id), pen = canvas.getContext("2d");
-  pen.reset();
-  return [pen, canvas.width, canvas.height];
-}
-
-function line(pen, points, colour, width) {
-  pen.beginPath();
-  for (const [x, y] of points) pen.lineTo(x, y);
-  Object.assign(pen, {strokeStyle: colour, lineWidth: width, lineJoin: "round"}).stroke();
-}
-
-function ring(pen, x, y, radius, colour, width) {
-  pen.beginPath();
-  pen.arc(x, y, radius, 0, 2 * Math.PI);
-  Object.assign(pen, {strokeStyle: colour, lineWidth: width}).stroke();
-}
-
-function drawGrid(moment) {
-  const [pen, width] = cleared("grid"), cell = width / 11;
-  for (let index = 0; index < 121; index++) {
-    pen.fillStyle = "#" + moment.colours.substr(6 * index, 6);
-    pen.fillRect((10 - index % 11) * cell + 2, (10 - Math.floor(index / 11)) * cell + 2, cell - 4, cell - 4);
-  }
-  const [row, column] = moment.command.map(value => (5.5 - 5 * value / settings.grid) * cell);
-  ring(pen, column, row, cell / 4, "#000", 12);
-  ring(pen, column, row, cell / 4, "#fff", 6);
-}
 
 function drawSpeed(index) {
   const [pen, width, height] = cleared("speed"), moments = flight.moments;
@@ -78,11 +48,10 @@ function drawMap(index) {
 function show(index) {
   const moments = flight.moments, moment = moments[index], next = moments[index + 1];
   element("scrub").value = index;
-  element("view").src = "data:image/jpeg;base64," + moment.jpeg;
   element("status").textContent = `Seed ${seed}, ${(moment.time - moments[0].time).toFixed(1)} s, ` +
     `${moment.speed.toFixed(1)} m/s, ${moment.mode}: ${moment.reason}`;
   element("play").textContent = playing ? "Pause" : "Play";
-  drawGrid(moment);
+  showPicture(moment, settings.grid);
   drawSpeed(index);
   drawMap(index);
   clearTimeout(timer);

@@ -73,7 +73,7 @@ def _slab(middle_m: Array, side_m: float, top_m: float) -> Solids:
 def _with_shadows(
     tile: Array, tile_m: float, casters: list[Array], sun: Array, middle_m: Array, side_m: float
 ) -> Array:
-    """A square of ground with the sun's shadows painted in. Gazebo's own cost a fifth of a second a frame without a GPU."""
+    """A square of ground with the shadows painted in. Without a GPU, Gazebo's own cost 0.2 s a frame."""
     tile_px, per_m = max(round(_GROUND_PX * tile_m / side_m), 2), _GROUND_PX / side_m
     repeats = -(-_GROUND_PX // tile_px)
     ground = np.tile(cv2.resize(tile, (tile_px, tile_px), interpolation=cv2.INTER_AREA), (repeats, repeats, 1))

@@ -51,7 +51,7 @@ class Session:
                 self.processes.append(stack.enter_context(child(command, **options)))
             return stack.enter_context(ours)
 
-        # The bindings hold Python's lock through a request, and its answer would queue behind a subscription's callback.
+        # The bindings hold Python's lock through a request, so its answer would wait behind a subscription.
         self._line, self._orders = relay(topics), relay({})
 
     def receive(self) -> Record:

@@ -1,10 +1,9 @@
 """Which goals reach the pilot: only those in the odometry's frame, and made since the vehicle was engaged."""
 
 import math
+from typing import Any
 
 import numpy as np
-from geometry_msgs.msg import PoseStamped
-from nav_msgs.msg import Path
 
 from motion_primitives import Pilot
 from synfly_core import InputError
@@ -17,7 +16,7 @@ class GoalInput:
     def __init__(self, pilot: Pilot) -> None:
         self._pilot = pilot
         self.world_frame: str | None = None
-        self._waiting: PoseStamped | Path | None = None  # for the first odometry to name the world
+        self._waiting: Any = None  # for the first odometry to name the world
         self._engaged: bool | None = None
         self._engaged_s = -math.inf
         self._last_s = -math.inf  # the stamp of the last goal, flown or not
@@ -35,12 +34,12 @@ class GoalInput:
         if waiting is not None:
             self.on_goal(now_s, waiting)
 
-    def on_goal(self, now_s: float, goal: PoseStamped | Path) -> None:
+    def on_goal(self, now_s: float, goal: Any) -> None:
         self._last_s = time_of(goal, now_s)
         if self.world_frame is None:
             self._waiting = goal
             return
-        poses = goal.poses if isinstance(goal, Path) else [goal]
+        poses = getattr(goal, "poses", [goal])  # a Path, or a PoseStamped
         try:
             if self._last_s == self._old_s or self._last_s < min(self._engaged_s, now_s) - _CLOCK_SLACK_S:
                 raise InputError("it is stamped before this engagement: send a new one")

@@ -1,0 +1,29 @@
+"""What the experiments share: the models compared, and rows of Markdown."""
+
+from synfly.campaign import summary
+
+OURS, PAPER, QUICK = None, "out/paper.onnx", "out/quick.onnx"
+FLIGHT_COLUMNS = ("courses", "goal", "crash", "time-out", "mean, m/s", "top, m/s", "flown, km")
+SCORE_COLUMNS = ("AUROC", "log loss", "in-view AUROC", "in-view log loss", "false-safe", "pass rate")
+
+
+def header(*titles):
+    print("\n| " + " | ".join(titles) + " |\n|" + "---|" * len(titles), flush=True)
+
+
+def row(*cells):
+    print("| " + " | ".join(map(str, cells)) + " |", flush=True)
+
+
+def flight_cells(verdicts):
+    total = summary(verdicts)
+    mean = "-" if total["mean_speed_mps"] is None else f"{total['mean_speed_mps']:.2f}"
+    counts = len(verdicts), total["goals"], total["crashes"], total["timeouts"]
+    return *counts, mean, f"{total['max_speed_mps']:.2f}", f"{total['distance_m'] / 1000:.1f}"
+
+
+def score_cells(scores):
+    """What the view blocks never passes, so the two rates are the same for all primitives and for those in view."""
+    figures = [(scores[part][name], ".3f") for part in ("all", "in_view") for name in ("auroc", "log_loss")]
+    figures += [(scores["in_view"]["false_safe_rate"], ".2%"), (scores["in_view"]["pass_rate"], ".1%")]
+    return ["-" if value is None else format(value, form) for value, form in figures]

@@ -1,0 +1,51 @@
+"""The options of the commands that read recordings."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from synfly_core import Camera, InputError
+from synfly_core.numbers import numbers
+from synfly_core.yaml_file import read_yaml
+
+_PANEL = "Topics: found by type unless named; `none` does without"
+Topic = Annotated[str, typer.Option(metavar="TOPIC", rich_help_panel=_PANEL, show_default=False)]
+CameraFile = Annotated[Path | None, typer.Option(help="A calibration, in place of the recording's own.")]
+ParamsFile = Annotated[
+    Path | None, typer.Option(help="The avoid node's parameters: the camera's mount, the cap, the radius.")
+]
+DepthCamera = Annotated[Path | None, typer.Option(help="The depth camera's calibration.")]
+DepthPose = Annotated[
+    str,
+    typer.Option(metavar="X,Y,Z,ROLL,PITCH,YAW", help="From the colour camera: metres forward, left and up; degrees."),
+]
+DepthOffset = Annotated[float | None, typer.Option(help="Seconds to add to the depth's stamps.")]
+
+
+def depth_options(camera: Path | None, pose: str, offset_s: float | None) -> Any:
+    from synfly_io.bag_depth import DepthOptions
+
+    return DepthOptions(
+        Camera.load(camera) if camera else None,
+        numbers("--depth-pose", pose, "X,Y,Z,ROLL,PITCH,YAW") if pose else None,
+        offset_s,
+    )
+
+
+def avoid_parameters(path: Path | None, camera: Path | None) -> tuple[dict[str, Any], Camera | None]:
+    """Those of a ROS parameter file that the avoider takes, and the calibration that it or `camera` names."""
+    from genesis_perception.message_avoider import AvoiderSettings
+    from synfly_ros.parameters import check_names
+
+    given: dict[str, Any] = {}
+    for node, section in read_yaml(path).items() if path else ():
+        if not isinstance(section, dict) or not isinstance(section.get("ros__parameters"), dict):
+            raise InputError(f"{path}: '{node}' has no ros__parameters")
+        if str(node).rpartition("/")[2] in ("**", "*", "avoid"):
+            given |= section["ros__parameters"]
+    check_names(given)
+    camera = camera or given.get("camera_file")
+    return {name: given[name] for name in AvoiderSettings.model_fields if name in given}, Camera.load(
+        Path(camera).expanduser()
+    ) if camera else None

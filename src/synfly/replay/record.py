@@ -1,0 +1,127 @@
+"""What one model made of a recording: a row for every decision, a few pictures, and the scores."""
+
+import heapq
+import math
+from collections import defaultdict
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple
+
+import cv2
+import numpy as np
+
+from genesis_perception.predictor import Perception, Query
+from genesis_perception.scores import Tally
+from motion_primitives import BLOCKED
+from motion_primitives.grid import PASS_PROBABILITY
+from synfly_core import Array
+from synfly_core.thinning import Thinned
+
+_KEPT_WIDTH_PX = 320
+_WORST, _WORST_APART_S = 8, 0.5
+_MOST_ONSETS = 60
+_SAME_MPS2 = 0.01
+_LONGEST_SPAN_S = 1.0
+
+
+class Row(NamedTuple):
+    """A line of frames.csv. A brake that answers no image has no stamp, and no count of primitives."""
+
+    time_s: float  # from the start of the recording
+    stamp_s: float | None
+    mode: str
+    reason: str
+    speed_mps: float | None
+    acceleration_x_mps2: float | None = None
+    acceleration_y_mps2: float | None = None
+    passed: int | None = None
+    latency_s: float | None = None
+    blocked: int | None = None
+    false_safe: int | None = None
+    difference_mps2: float | None = None  # from the command that the bag recorded
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    time_s: float
+    query: Query
+    probabilities: Array
+    commanded_mps2: Array | None  # in the level frame
+    labels: Array | None
+
+    def small(self) -> "Snapshot":
+        camera = self.query.camera
+        width = min(_KEPT_WIDTH_PX, camera.width)
+        camera = camera.resized(width, max(round(camera.height * width / camera.width), 2))
+        image = cv2.resize(self.query.image_rgb, (camera.width, camera.height))
+        return replace(self, query=replace(self.query, image_rgb=image, camera=camera))
+
+
+@dataclass
+class ModelRecord:
+    name: str
+    perception: Perception
+    pictures: Thinned[Snapshot]
+    write_row: Callable[[str, Row], None]
+    tally: Tally = field(default_factory=Tally)
+    onsets: list[Snapshot] = field(default_factory=list)  # the first frame of each brake
+    worst: list[tuple[int, float, Snapshot]] = field(default_factory=list)
+    timeline: Thinned[Row] = field(default_factory=lambda: Thinned(6000))
+    changes: list[Row] = field(default_factory=list)  # wherever the reason changes
+    frames: int = 0
+    labelled: int = 0
+    seconds: defaultdict[str, float] = field(default_factory=lambda: defaultdict(float))  # by mode
+    differences: list[float] = field(default_factory=list)
+    _last: Row | None = None
+
+    def add(self, row: Row, snapshot: Snapshot | None = None) -> None:
+        last = self._last
+        if snapshot and snapshot.labels is not None:
+            blocked = snapshot.labels == BLOCKED
+            wrong = int((blocked & (snapshot.probabilities < PASS_PROBABILITY)).sum())
+            row, self.labelled = row._replace(blocked=int(blocked.sum()), false_safe=wrong), self.labelled + 1
+            self._rank(wrong, snapshot)
+        if snapshot:
+            row, self.frames = (
+                row._replace(passed=int((snapshot.probabilities < PASS_PROBABILITY).sum())),
+                self.frames + 1,
+            )
+            self.pictures.offer(snapshot.small)
+            if row.mode == "braking" and last and last.mode != row.mode and len(self.onsets) < _MOST_ONSETS:
+                self.onsets.append(snapshot.small())
+        if last:
+            self.seconds[last.mode] += min(max(row.time_s - last.time_s, 0.0), _LONGEST_SPAN_S)
+        if last is None or last.reason.partition(" (")[0] != row.reason.partition(" (")[0]:
+            self.changes.append(row)
+        if row.difference_mps2 is not None:
+            self.differences.append(row.difference_mps2)
+        self._last = row
+        self.timeline.offer(lambda: row)
+        self.write_row(self.name, row)
+
+    def summary(self) -> dict[str, Any]:
+        gaps = np.array(self.differences)
+        commands = {
+            "compared": len(gaps),
+            "same": int((gaps < _SAME_MPS2).sum()),
+            "max_mps2": float(gaps.max(initial=0)),
+        }
+        return {
+            "model": self.name,
+            "frames": self.frames,
+            "labelled_frames": self.labelled,
+            "scores": self.tally.scores() if self.labelled else None,
+            "seconds_in_state": {mode: round(seconds, 2) for mode, seconds in self.seconds.items() if mode},
+            "recorded_commands": commands | {"mean_mps2": float(gaps.mean())} if len(gaps) else None,
+            "worst_frames": [{"time_s": round(time_s, 3), "false_safe": wrong} for wrong, time_s, _ in self.worst],
+        }
+
+    def _rank(self, wrong: int, snapshot: Snapshot) -> None:
+        """Neighbouring frames are one mistake, so only the worst of them is listed."""
+        rivals = [item for item in self.worst if math.isclose(item[1], snapshot.time_s, abs_tol=_WORST_APART_S)]
+        floor = self.worst[-1][0] if len(self.worst) == _WORST else 0
+        if wrong > max([floor, *(item[0] for item in rivals)]):
+            others = [item for item in self.worst if all(item is not rival for rival in rivals)]
+            self.worst = heapq.nlargest(
+                _WORST, [*others, (wrong, snapshot.time_s, snapshot.small())], key=lambda item: item[0]
+            )

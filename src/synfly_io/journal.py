@@ -1,0 +1,47 @@
+"""The `journal` topic: what the `avoid` node took in, in which order and when.
+
+A recorder hears messages in an order of its own, and also those that the node dropped. With the journal, a replay
+gives the pilot exactly what the node gave it. Each message is JSON: `events`, and now and then the node's `settings`.
+"""
+
+import json
+from collections import deque
+from typing import Any, NamedTuple
+
+from pydantic import BaseModel, ConfigDict
+
+_BACKLOG = 3000
+_SETTINGS_PERIOD = 30
+
+
+class Event(NamedTuple):
+    role: str  # an input topic's; or `arrive` and `decide` for an image, or `watch` for the timer
+    now_s: float
+    key: int = 0  # the message's stamp in nanoseconds, or the value of `engaged`
+    fault: str = ""  # for `decide`, one that the node met and a replay cannot meet again
+    detail: str = ""
+
+
+class Page(BaseModel):
+    model_config = ConfigDict(allow_inf_nan=False)
+    events: list[Event]
+    settings: dict[str, Any] | None = None
+
+
+def key_of(message: Any) -> int:
+    return int(
+        message.header.stamp.sec * 10**9 + message.header.stamp.nanosec if hasattr(message, "header") else message.data
+    )
+
+
+class Journal:
+    def __init__(self, settings: dict[str, Any]) -> None:
+        self.events: deque[Event] = deque(maxlen=_BACKLOG)
+        self._settings, self._pages = settings, 0
+
+    def page(self) -> str:
+        """Take out all that is noted."""
+        settings, self._pages = None if self._pages % _SETTINGS_PERIOD else self._settings, self._pages + 1
+        text = json.dumps({"events": list(self.events), "settings": settings})
+        self.events.clear()
+        return text
