@@ -19,12 +19,13 @@ Process = subprocess.Popen[bytes]
 def child(command: Sequence[str], **options: Any) -> Iterator[Process]:
     """Run a command beside this process. It is stopped at the end of the block, or if this process is killed."""
     prctl = ctypes.CDLL(None).prctl
+    options.setdefault("stdout", sys.__stderr__)
     process = subprocess.Popen(
         command,
         stdin=subprocess.DEVNULL,
         start_new_session=True,
         preexec_fn=lambda: prctl(_PR_SET_PDEATHSIG, signal.SIGKILL),
-        **{"stdout": sys.__stderr__} | options,
+        **options,
     )
     try:
         yield process

@@ -24,25 +24,33 @@ Schema = TypeVar("Schema", bound=BaseModel)
 
 
 class _Constructor(SafeConstructor):
-    """Also reads OpenCV's matrices, as mappings."""
+    """Also reads OpenCV's matrices as mappings, and the tuples that launch_ros writes as lists."""
 
 
 _Constructor.add_constructor("tag:yaml.org,2002:opencv-matrix", SafeConstructor.construct_yaml_map)
+_Constructor.add_constructor("tag:yaml.org,2002:python/tuple", SafeConstructor.construct_yaml_seq)
 
 
-def read_yaml(path: str | PathLike[str]) -> dict[str, Any]:
-    """Return the mapping in a file. YAML 1.2 reads `1e-3` as a number and refuses a repeated key."""
+def parse_yaml(text: bytes, source: object) -> Any:
+    """YAML 1.2 reads `1e-3` as a number and refuses a repeated key."""
     parser = YAML(typ="safe", pure=True)
     parser.Constructor = _Constructor
     try:
-        if Path(path).stat().st_size > MAX_BYTES:
-            raise InputError(f"{path}: a YAML file may hold at most {MAX_BYTES // 1000} kB")
-        # OpenCV's version line is not YAML, so it becomes a comment.
-        content = parser.load(Path(path).read_bytes().replace(b"%YAML:", b"#YAML:", 1))
+        return parser.load(text)
+    except (YAMLError, RecursionError, TypeError, ValueError) as error:
+        raise InputError(f"{source}: not valid YAML: {' '.join(str(error).split())}") from error
+
+
+def read_yaml(path: str | PathLike[str]) -> dict[str, Any]:
+    """Return the mapping in a file."""
+    try:
+        with Path(path).open("rb") as file:
+            text = file.read(MAX_BYTES + 1)
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}") from error
-    except (YAMLError, RecursionError) as error:
-        raise InputError(f"{path}: not valid YAML: {' '.join(str(error).split())}") from error
+    if len(text) > MAX_BYTES:
+        raise InputError(f"{path}: a YAML file may hold at most {MAX_BYTES // 1000} kB")
+    content = parse_yaml(text.replace(b"%YAML:", b"#YAML:", 1), path)  # OpenCV's version line is not YAML
     if not isinstance(content, dict):
         raise InputError(f"{path}: expected lines of 'key: value'")
     return content

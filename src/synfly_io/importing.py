@@ -27,7 +27,7 @@ def import_footage(footage: Footage, out: Path, width: int, overwrite: bool = Fa
         full = (
             footage.camera.for_image(first.image_rgb)
             if footage.camera
-            else Camera.from_fov(*first.image_rgb.shape[1::-1], 90)
+            else Camera.from_fov(first.image_rgb.shape[1], len(first.image_rgb), 90)
         )
         width = min(width, full.width)
         camera = full.resized(width, max(round(full.height * width / full.width), 2))

@@ -6,12 +6,12 @@ import threading
 import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
-from itertools import pairwise
+from contextvars import ContextVar
 from typing import Any, TypeVar
 
 import rclpy
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus
-from rcl_interfaces.msg import SetParametersResult
+from rcl_interfaces.msg import ParameterDescriptor
 from rclpy.clock import Clock, ClockType
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.node import Node
@@ -19,9 +19,10 @@ from rclpy.qos import QoSProfile, ReliabilityPolicy
 from rclpy.signals import SignalHandlerOptions
 
 from synfly_core import InputError
-from synfly_core.yaml_file import Settings, read_yaml, validated
+from synfly_core.yaml_file import Settings, validated
 from synfly_ros.messages import messages
-from synfly_ros.parameters import KNOWN, check_names
+from synfly_ros.parameter_sources import given_parameters
+from synfly_ros.parameters import check_names
 
 # A best-effort subscription hears every publisher, and a reliable publisher serves every subscriber.
 NEWEST = QoSProfile(depth=1, reliability=ReliabilityPolicy.BEST_EFFORT)
@@ -31,12 +32,14 @@ OK, WARN, ERROR = DiagnosticStatus.OK, DiagnosticStatus.WARN, DiagnosticStatus.E
 
 _REPORT_PERIOD_S = 0.2
 
+_arguments: ContextVar[list[str]] = ContextVar("arguments")
+
 Schema = TypeVar("Schema", bound=Settings)
 
 
 class SynflyNode(Node):
     def __init__(self, name: str, **options: Any) -> None:
-        super().__init__(name, automatically_declare_parameters_from_overrides=True, **options)
+        super().__init__(name, **options)
         self._diagnostics = self.create_publisher(DiagnosticArray, "/diagnostics", RELIABLE)
         self._reported: tuple[str, float] = ("", 0.0)
 
@@ -45,20 +48,14 @@ class SynflyNode(Node):
 
     def read_parameters(self, schema: type[Schema]) -> Schema:
         """Check the parameters once. They cannot be changed afterwards, since a change would have no effect."""
-        given = {name: found.value for name, found in self.get_parameters_by_prefix("").items()}
+        given = given_parameters(_arguments.get(), self.get_fully_qualified_name())
         check_names(given)
         parameters = validated(
             schema, {name: given[name] for name in schema.model_fields if name in given}, "parameter"
         )
         for name, value in parameters.model_dump(mode="json").items():
-            if name not in given:
-                self.declare_parameter(name, value)
+            self.declare_parameter(name, value, ParameterDescriptor(read_only=True), ignore_override=True)
         self.given_parameters = given
-        self.add_on_set_parameters_callback(
-            lambda changes: SetParametersResult(
-                successful=not any(change.name in KNOWN for change in changes), reason="restart the node to change it"
-            )
-        )
         return parameters
 
     def every(self, period_s: float, callback: Callable[[], None]) -> None:
@@ -89,9 +86,8 @@ def ros_context(arguments: list[str]) -> Iterator[None]:
     """rclpy's own signal handlers would close the context before a node could send its last stop."""
     if arguments and arguments[0] != "--ros-args":  # rclpy would pass over them in silence
         raise InputError(f"unknown argument '{arguments[0]}': ROS arguments go after --ros-args")
-    for flag, value in pairwise(arguments):
-        if flag == "--params-file":
-            read_yaml(value)  # for a clearer error than rcl's
+    given_parameters(arguments, "/")  # for a clearer error than rcl's
+    _arguments.set(arguments)
     try:
         rclpy.init(args=["synfly", *arguments], signal_handler_options=SignalHandlerOptions.NO)
     except RuntimeError as error:

@@ -5,9 +5,8 @@ from typing import Annotated, Any
 
 import typer
 
-from synfly_core import Camera, InputError
+from synfly_core import Camera
 from synfly_core.numbers import numbers
-from synfly_core.yaml_file import read_yaml
 
 _PANEL = "Topics: found by type unless named; `none` does without"
 Topic = Annotated[str, typer.Option(metavar="TOPIC", rich_help_panel=_PANEL, show_default=False)]
@@ -36,14 +35,12 @@ def depth_options(camera: Path | None, pose: str, offset_s: float | None) -> Any
 def avoid_parameters(path: Path | None, camera: Path | None) -> tuple[dict[str, Any], Camera | None]:
     """Those of a ROS parameter file that the avoider takes, and the calibration that it or `camera` names."""
     from genesis_perception.message_avoider import AvoiderSettings
+    from synfly_ros.parameter_sources import sections
     from synfly_ros.parameters import check_names
 
     given: dict[str, Any] = {}
-    for node, section in read_yaml(path).items() if path else ():
-        if not isinstance(section, dict) or not isinstance(section.get("ros__parameters"), dict):
-            raise InputError(f"{path}: '{node}' has no ros__parameters")
-        if str(node).rpartition("/")[2] in ("**", "*", "avoid"):
-            given |= section["ros__parameters"]
+    for pattern, section in sections(path) if path else ():
+        given |= section if pattern.rpartition("/")[2] in ("**", "*", "avoid") else {}
     check_names(given)
     camera = camera or given.get("camera_file")
     return {name: given[name] for name in AvoiderSettings.model_fields if name in given}, Camera.load(

@@ -90,11 +90,11 @@ class BagRun:
             self._arrive(now_s, message)
         elif role == "decide":
             self._decide(step)
-        elif role == "watch" and self.stamps_s:
+        elif role == "watch":
             brakes = [core.pilot.watch(now_s) for core in self._cores]
-            if any(brakes):
+            if any(brakes) and self.stamps_s:  # the report starts with the first image
                 answers = [
-                    brake and self._answer(core, now_s, None, brake)
+                    self._answer(core, now_s, None, brake) if brake else None
                     for core, brake in zip(self._cores, brakes, strict=True)
                 ]
                 self._waiting.append(_Decision(now_s, None, "", "", answers))
@@ -151,7 +151,7 @@ class BagRun:
             acceleration = command.acceleration_world_mps2
             row = Row(
                 time_s,
-                sight and sight.time_s,
+                sight.time_s if sight else None,
                 command.mode.value,
                 answer.reason,
                 answer.speed_mps,
