@@ -37,7 +37,6 @@ setup(
         "rosbags>=0.11",
         "rosbags-image>=0.10",
         "ruamel.yaml>=0.18",
-        "scikit-learn>=1.3",
         "transforms3d>=0.4.2",
         "typer>=0.35",
         "zstandard>=0.21",
@@ -45,7 +44,7 @@ setup(
     extras_require={
         # Wheels of the real rclpy, for computers without ROS. A vehicle uses its own.
         "ros": ["ros-rclpy==9.1.2", "ros-rmw-fastrtps-cpp", *(f"ros-{name}-msgs" for name in MESSAGES)],
-        "train": ["onnx>=1.17", "onnxscript>=0.5", "safetensors>=0.4", "torch>=2.9"],
+        "train": ["onnx>=1.17", "onnxscript>=0.5", "safetensors>=0.4", "scikit-learn>=1.3", "torch>=2.9"],
         "dev": ["hypothesis", "import-linter", "mypy", "playwright", "pytest", "pytest-xdist", "ruff", "scipy"],
     },
     entry_points={

@@ -1,6 +1,5 @@
 """`synfly replay` as a command, start-up and report included, on 30 Hz bags with 60 Hz odometry."""
 
-import os
 import subprocess
 import sys
 import tempfile
@@ -42,7 +41,7 @@ def write_bag(folder, images, jpeg, seconds):
 simulator = Simulator(Course(World.load("forest"), camera=CAMERA))
 frames = [simulator.picture(state_at(0.25 * step)).image_rgb for step in range(60)]
 print("| VGA bag | minutes | times real time | peak memory, MB | report, MB |\n|" + "---|" * 5)
-for jpeg, minutes in ((False, 3), (True, 3), (True, int(os.environ.get("LONG_MINUTES", "60")))):
+for jpeg, minutes in ((False, 3), (True, 3), (True, 60)):
     with tempfile.TemporaryDirectory() as name:
         (folder := Path(name) / "bag").mkdir()
         write_bag(folder, frames, jpeg, 60 * minutes)

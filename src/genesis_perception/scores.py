@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 
 import numpy as np
-from sklearn.metrics import log_loss, roc_auc_score
 
 from genesis_perception.predictor import Perception, Query
 from motion_primitives import BLOCKED, UNKNOWN
@@ -94,16 +93,18 @@ def score_collision(perception: Perception, frames: Iterable[tuple[Frame, Camera
 def _scores(probabilities: Array, free: Array, blocked: Array) -> dict[str, float | int | None]:
     """From how many free and how many blocked primitives got each probability. What has no basis is None."""
     passed = probabilities < PASS_PROBABILITY
-    weights = np.concatenate([free.ravel(), blocked.ravel()])
-    truth, answers = np.repeat([0, 1], free.size), np.tile(probabilities.ravel().clip(1e-7, 1 - 1e-7), 2)
+    # scikit-learn would add SciPy to every install and most of a second to every replay. A test compares with it.
+    _, rank = np.unique(probabilities.ravel(), return_inverse=True)
+    free_at, blocked_at = np.bincount(rank, free.ravel()), np.bincount(rank, blocked.ravel())
+    said = probabilities.clip(1e-7, 1 - 1e-7)
     return {
-        "auroc": float(roc_auc_score(truth, answers, sample_weight=weights)) if free.any() and blocked.any() else None,
-        "log_loss": float(log_loss(truth, answers, sample_weight=weights)) if weights.any() else None,
+        "auroc": _share(blocked_at @ (free_at.cumsum() - free_at / 2), free_at.sum() * blocked_at.sum()),
+        "log_loss": _share(-(blocked * np.log(said) + free * np.log1p(-said)).sum(), (free + blocked).sum()),
         "false_safe_rate": _share(blocked[passed].sum(), (free + blocked)[passed].sum()),
         "pass_rate": _share(free[passed].sum(), free.sum()),
-        "primitives": int(weights.sum()),
+        "primitives": int((free + blocked).sum()),
     }
 
 
-def _share(part: int, whole: int) -> float | None:
+def _share(part: float, whole: float) -> float | None:
     return float(part / whole) if whole else None

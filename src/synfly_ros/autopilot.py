@@ -1,5 +1,7 @@
 """The `autopilot` node: wiring between `avoid`'s setpoints, the supervisor and a link to the flight controller."""
 
+import time
+from dataclasses import replace
 from importlib import import_module
 from typing import Any
 
@@ -25,6 +27,7 @@ class AutopilotNode(SynflyNode):
     def __init__(self, **options: Any) -> None:
         super().__init__("autopilot", **options)
         self._settings = settings = self.read_parameters(AutopilotParameters)
+        self._simulated = self.get_parameter("use_sim_time").value
         self._link = self._open_link()
         self._supervisor = Supervisor(self._link, settings)
         self._engaged = self.create_publisher(Bool, "engaged", RELIABLE)
@@ -37,7 +40,7 @@ class AutopilotNode(SynflyNode):
         self.every(_PERIOD_S, self._tick)
 
     def stop(self) -> None:
-        self._supervisor.stop(self.now_s())
+        self._supervisor.stop(self._steady_s())
         self._engaged.publish(Bool(data=False))
         self._link.close()
 
@@ -49,22 +52,30 @@ class AutopilotNode(SynflyNode):
             types = import_module("px4_msgs.msg")
         except ModuleNotFoundError as error:
             raise InputError("link 'px4_msgs' needs the px4_msgs of your PX4 release, built and sourced") from error
-        return Px4Link(self, types, settings.px4_namespace, settings.px4_offboard_loss_s)
+        return Px4Link(self, self._steady_s, types, settings.px4_namespace, settings.px4_offboard_loss_s)
+
+    def _steady_s(self) -> float:
+        """The link's time. A computer that sets its clock in flight must not make the controller seem silent."""
+        return self.now_s() if self._simulated else time.monotonic()
 
     def _on_setpoint(self, message: MultiDOFJointTrajectory) -> None:
-        now_s = self.now_s()
-        self._supervisor.on_setpoint(now_s, time_of(message, now_s), setpoint_from_message(message))
+        ros_s, now_s = self.now_s(), self._steady_s()
+        self._supervisor.on_setpoint(now_s, time_of(message, ros_s) - ros_s + now_s, setpoint_from_message(message))
 
     def _on_estimate(self, message: Odometry) -> None:
-        now_s = self.now_s()
-        self._supervisor.on_estimate(now_s, state_from_odometry(message, now_s, self._settings.twist_frame))
+        ros_s, now_s = self.now_s(), self._steady_s()
+        state = state_from_odometry(message, ros_s, self._settings.twist_frame)
+        self._supervisor.on_estimate(now_s, replace(state, time_s=state.time_s - ros_s + now_s))
 
     def _tick(self) -> None:
-        now_s, supervisor, status, veto = self.now_s(), self._supervisor, self._link.status, ""
+        ros_s, now_s, supervisor, status, veto = self.now_s(), self._steady_s(), self._supervisor, self._link.status, ""
+        if not now_s:
+            self.report(ERROR, "not engaged: use_sim_time is set, and nothing is on /clock", {})
+            return
         states = supervisor.listen(now_s)
         if self._odometry:
             for state in states:
-                self._odometry.publish(messages.odometry(state))
+                self._odometry.publish(messages.odometry(replace(state, time_s=state.time_s - now_s + ros_s)))
             veto = _SECOND_SOURCE if self.count_publishers(self._odometry.topic_name) > 1 else ""
         supervisor.act(now_s, veto)
         self._engaged.publish(Bool(data=supervisor.engaged))

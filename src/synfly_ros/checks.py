@@ -185,9 +185,10 @@ def _controller(heard: Heard) -> Iterator[Check]:
             "controller", simulated, found, "start vehicle.launch.py, which is passive, and run doctor beside it"
         )
         return
-    yield Check("controller", not status["unfit"], status["unfit"] or f"{status['controller']}; {status['message']}")
+    unfit = status.get("unfit", status["message"])
+    yield Check("controller", not unfit, unfit or f"{status['controller']}; {status['message']}")
     for name in ("COM_OF_LOSS_T", "GUID_TIMEOUT"):
-        if name in status and not status["unfit"]:
+        if name in status and not unfit:
             yield Check("setpoint time-out", True, f"{name} is {status[name]} s")
     if action := status.get("COM_OBL_RC_ACT"):
         remedy = "on a lost stream the vehicle would not stop where it is; set it to 0 (Position), 4 (Land) or 5 (Hold)"

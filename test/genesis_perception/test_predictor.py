@@ -2,11 +2,12 @@ import cv2
 import numpy as np
 import pytest
 from scenes import photograph, trunk, wall, world_with
+from sklearn.metrics import log_loss, roc_auc_score
 
 from genesis_perception import Avoider, CollisionPredictor, Vehicle
 from genesis_perception.baselines import Blind
 from genesis_perception.collision_card import MODEL_CAMERA
-from genesis_perception.scores import score_collision
+from genesis_perception.scores import Tally, score_collision
 from genesis_perception.warp import Warp, view_of
 from motion_primitives import PilotSettings, label_primitives
 from synfly_core import Camera, InputError
@@ -107,3 +108,18 @@ def test_scores_expose_a_predictor_that_does_not_look(predictor, forest_data):
     assert ours["image_blind"]["in_view"]["auroc"] < 0.8
     assert ours["model"]["in_view"]["auroc"] > 0.97
     assert ours["model"]["in_view"]["false_safe_rate"] < 0.015
+
+
+def test_scores_agree_with_scikit_learn():
+    rng, tally = np.random.default_rng(0), Tally()
+    probabilities = rng.beta(0.3, 0.3, (64, 121)).clip(1e-5, 1 - 1e-5)
+    labels = np.where(rng.random((64, 121)) < 0.1, 2, rng.random((64, 121)) < probabilities**0.7)
+    tally.add(probabilities, labels, np.zeros((64, 121), bool), 0)
+    said, truth, scores = probabilities[labels < 2], labels[labels < 2], tally.scores()["model"]["all"]
+    assert (scores["auroc"], scores["log_loss"]) == pytest.approx(
+        (roc_auc_score(truth, said), log_loss(truth, said)), abs=1e-3
+    )
+    assert (scores["false_safe_rate"], scores["pass_rate"]) == (
+        truth[said < 0.05].mean(),
+        (said[truth == 0] < 0.05).mean(),
+    )

@@ -3,7 +3,7 @@ import array
 import cv2
 import numpy as np
 import pytest
-from encodings_of import COLOUR, GREY, encoded
+from encodings_of import BAYER, COLOUR, GREY, YUV, encoded
 from hypothesis import given
 from hypothesis import strategies as st
 from rosbags.highlevel import AnyReader
@@ -36,7 +36,10 @@ def test_one_view_gives_the_same_probabilities_in_every_encoding(view, encoding,
     predictor = CollisionPredictor.load()
     ours, theirs = (predictor.predict(image, CAMERA, [3, 0, 0], [0, 0, 0]) for image in (decoded, expected))
     assert ours.min() < 0.05 < 0.5 < ours.max()
-    assert np.abs(ours - theirs).max() < 0.08
+    if encoding in (*YUV, *BAYER, "jpeg"):  # these lose detail
+        assert np.abs(ours - theirs).mean() < 0.03
+    else:
+        assert np.array_equal(ours, theirs)
 
 
 @pytest.mark.parametrize(

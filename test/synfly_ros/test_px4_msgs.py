@@ -39,7 +39,7 @@ class Bus:
 
 def test_it_streams_engages_and_flies_by_px4s_rules():
     bus = Bus()
-    supervisor = Supervisor(Px4Link(bus, TYPES, "/fmu", 0.5), AutopilotParameters())
+    supervisor = Supervisor(Px4Link(bus, bus.now_s, TYPES, "/fmu", 0.5), AutopilotParameters())
 
     def run(nav_state, landed=False, valid=True):
         bus.sent.clear()
@@ -72,12 +72,12 @@ def test_it_streams_engages_and_flies_by_px4s_rules():
 
 def test_the_time_out_must_be_vouched_for():
     with pytest.raises(InputError, match="px4_offboard_loss_s"):
-        Px4Link(Bus(), TYPES, "/fmu", 0.0)
+        Px4Link(Bus(), float, TYPES, "/fmu", 0.0)
 
 
 def test_against_a_flight_recorded_from_px4(data):
     bus, states, headings, recorded = Bus(), [], [], []
-    link = Px4Link(bus, TYPES, "/fmu", 0.5)
+    link = Px4Link(bus, bus.now_s, TYPES, "/fmu", 0.5)
     with Reader(data / "bags/px4_sitl_db3") as reader:
         for connection, time_ns, raw in reader.messages():
             bus.time_s, message = time_ns * 1e-9, STORE.deserialize_cdr(raw, connection.msgtype)

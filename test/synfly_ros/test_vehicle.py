@@ -95,9 +95,9 @@ def test_the_mode_switch_a_killed_avoid_and_a_stopped_autopilot(vehicle_of, open
 
 
 def test_sigterm_sends_a_stop(vehicle_of, open_field):
-    vehicle = vehicle_of("px4", **open_field)
+    vehicle = vehicle_of("ardupilot", use_sim_time=False, **open_field)
     vehicle.until(lambda: vehicle.truth.speed_mps > 3)
-    vehicle.sim.stand_in.parameters["COM_OF_LOSS_T"] = 60.0  # so only a stop can stop it
+    vehicle.sim.stand_in.parameters["GUID_TIMEOUT"] = 60.0  # so only a stop can stop it
     vehicle.autopilot.terminate()
     vehicle.until(lambda: vehicle.autopilot.poll() is not None)
     vehicle.wait(3)

@@ -1,5 +1,6 @@
 """px4_msgs to PX4's uXRCE-DDS bridge."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -22,10 +23,12 @@ def topic(namespace: str, name: str, message_type: Any) -> str:
 class Px4Link:
     """`types` is `px4_msgs.msg`. The bridge serves no parameters, so the user vouches for `COM_OF_LOSS_T`."""
 
-    def __init__(self, node: Any, types: Any, namespace: str, offboard_loss_s: float) -> None:
+    def __init__(
+        self, node: Any, clock_s: Callable[[], float], types: Any, namespace: str, offboard_loss_s: float
+    ) -> None:
         if not offboard_loss_s:
             raise InputError("the bridge cannot read COM_OF_LOSS_T: set px4_offboard_loss_s to its value")
-        self._node, self._types, self._assembler = node, types, StateAssembler()
+        self._clock_s, self._types, self._assembler = clock_s, types, StateAssembler()
         self._took_off = self._landed = False
         silence = f"nothing on {topic(namespace, 'out/vehicle_status', types.VehicleStatus)}: does px4_msgs match PX4?"
         self.status = Status(
@@ -69,7 +72,7 @@ class Px4Link:
 
     def _on_status(self, message: Any) -> None:
         status, self._took_off = self.status, message.takeoff_time > 0
-        status.heard_s, status.armed = self._node.now_s(), message.arming_state == message.ARMING_STATE_ARMED
+        status.heard_s, status.armed = self._clock_s(), message.arming_state == message.ARMING_STATE_ARMED
         status.in_mode, status.in_air = (
             message.nav_state == message.NAVIGATION_STATE_OFFBOARD,
             self._took_off and not self._landed,
@@ -86,4 +89,4 @@ class Px4Link:
     def _on_position(self, message: Any) -> None:
         if message.xy_valid and message.z_valid and message.v_xy_valid and message.v_z_valid:
             position, velocity = (message.x, message.y, message.z), (message.vx, message.vy, message.vz)
-            self._assembler.position(self._node.now_s(), message.timestamp * 1e-6, position, velocity)
+            self._assembler.position(self._clock_s(), message.timestamp * 1e-6, position, velocity)
