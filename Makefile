@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 SYNFLY := $(BIN)/synfly
-# A small CPU build is enough for the tests. For a GPU, try TORCH=torch.
+# The release that the tests and the shipped model were made with. Any from 2.9 should serve.
 TORCH ?= torch==2.13.0
 
 .PHONY: demo test lint models experiments bench gazebo gpu

@@ -60,7 +60,7 @@ class Thing(Part):
     at_m: list[tuple[Span, Span]] | None = None
     yaw_deg: Span = (0.0, 360.0)
     chance: float = Field(default=1.0, gt=0, le=1)  # that a scene holds this object at all
-    parts: list[Part] = []
+    parts: list[Part] = Field(default=[], max_length=50)
 
     @model_validator(mode="after")
     def _placed_one_way(self) -> "Thing":
@@ -88,7 +88,7 @@ class World(Settings):
     flying_height_m: float = Field(default=1.5, ge=0.3, le=100)
     room_height_m: Size | None = None  # walls and a ceiling
     view_yaw_deg: Span = (-180.0, 180.0)  # which ways `synfly render` looks
-    objects: list[Thing] = []
+    objects: list[Thing] = Field(default=[], max_length=500)
 
     @model_validator(mode="after")
     def _can_be_built(self) -> "World":

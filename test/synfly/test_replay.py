@@ -89,6 +89,12 @@ def test_a_flight_recorded_from_the_ros_graph_replays_to_the_same_commands(synfl
     assert (again["frames"], again["recorded_commands"]) == (result["frames"], commands)
 
 
+def by_topic(entries):
+    """As converters write them."""
+    topics = list(dict.fromkeys(topic for topic, _, _ in entries))
+    return sorted(entries, key=lambda entry: topics.index(entry[0]))
+
+
 CONTAINERS = {
     "sqlite": lambda path, entries: write_ros2(path, entries, "SQLITE3"),
     "sqlite, file compressed": lambda path, entries: write_ros2(path, entries, "SQLITE3", "FILE"),
@@ -96,6 +102,9 @@ CONTAINERS = {
     "mcap, chunks compressed": lambda path, entries: write_ros2(path, entries, "MCAP", "STORAGE"),
     "lone mcap": lambda path, entries: next(write_ros2(path, entries).glob("*.mcap")),
     "split, with no metadata": write_split,
+    "mcap, a topic at a time": lambda path, entries: write_ros2(path, by_topic(entries)),
+    "sqlite, a topic at a time": lambda path, entries: write_ros2(path, by_topic(entries), "SQLITE3"),
+    "ros 1, a topic at a time": lambda path, entries: write_ros1(path.with_suffix(".bag"), by_topic(entries)),
     "ros 1": lambda path, entries: write_ros1(path.with_suffix(".bag"), entries),
     "ros 1, lz4": lambda path, entries: write_ros1(path.with_suffix(".bag"), entries, "LZ4"),
     "ros 1, bz2": lambda path, entries: write_ros1(path.with_suffix(".bag"), entries, "BZ2"),

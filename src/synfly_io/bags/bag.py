@@ -3,7 +3,7 @@
 import re
 import shutil
 import tempfile
-from collections.abc import Container, Iterator
+from collections.abc import Collection, Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -64,18 +64,29 @@ class Bag:
         if _TF not in self._types.types:
             self._types.register(get_types_from_msg("geometry_msgs/TransformStamped[] transforms", _TF))
         self.types: dict[str, str] = {}
+        self._indexed = []
         for part in self._parts:
-            self.types |= part.index() or {topic: kind for topic, kind, _, _ in self._until_damage(part, None)}
+            index = part.index()
+            self._indexed.append(index is not None)
+            self.types |= (
+                {topic: kind for topic, kind, _, _ in self._until_damage(part, part.as_written())}
+                if index is None
+                else index
+            )
         if not self.types:
             cause = "; ".join(f"{name}: {why}" for name, why in self.damage.items())
             raise InputError(f"{path}: the bag is empty" + (f", or damaged from its start ({cause})" if cause else ""))
 
-    def read(self, topics: Container[str]) -> Iterator[Entry]:
+    def read(self, topics: Collection[str]) -> Iterator[Entry]:
         """`topics` may shrink while this runs."""
         self.skipped = 0
         deserialise = self._types.deserialize_ros1 if self._ros1 else self._types.deserialize_cdr
-        for part in self._parts:
-            for topic, kind, time_ns, content in self._until_damage(part, topics):
+        for part, indexed in zip(self._parts, self._indexed, strict=True):
+            for topic, kind, time_ns, content in self._until_damage(
+                part, part.by_time(set(topics)) if indexed else part.as_written()
+            ):
+                if topic not in topics:
+                    continue
                 try:
                     packed = not self._ros1 and content[:4] == _ZSTD_MAGIC
                     message = deserialise(
@@ -91,9 +102,9 @@ class Bag:
             f"{name} is cut short or damaged ({why}). What came before was used." for name, why in self.damage.items()
         ]
 
-    def _until_damage(self, part: Storage, topics: Container[str] | None) -> Iterator[Raw]:
+    def _until_damage(self, part: Storage, messages: Iterator[Raw]) -> Iterator[Raw]:
         try:
-            yield from part.read(topics)
+            yield from messages
         except PermissionError:
             raise
         except Exception as error:  # each layer, from SQLite to LZ4, has errors of its own for a file cut short

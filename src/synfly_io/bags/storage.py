@@ -1,13 +1,14 @@
-"""The three kinds of file that hold messages. Each is read front to back, so a file cut short gives what it has.
+"""The three kinds of file that hold messages.
 
-rosbags' readers need the index that a recorder writes last, which a power loss takes.
+A whole file is read in order of time, by its index. A power loss takes that index, since a recorder writes it last,
+and then the file is read front to back for as long as it lasts.
 """
 
 import bz2
 import io
 import sqlite3
 import struct
-from collections.abc import Container, Iterator
+from collections.abc import Collection, Iterator
 from contextlib import closing
 from pathlib import Path
 from typing import IO, Protocol
@@ -17,6 +18,7 @@ from mcap.exceptions import McapError
 from mcap.reader import SeekingReader
 from mcap.records import Channel, Message, Schema
 from mcap.stream_reader import StreamReader
+from rosbags import rosbag1
 
 from synfly_core import InputError
 
@@ -30,10 +32,12 @@ class Storage(Protocol):
     path: Path
 
     def index(self) -> dict[str, str] | None:
-        """The type of each topic that has messages, if the file can say without being read through."""
+        """The type of each topic that has messages, or None for a file without a sound index."""
 
-    def read(self, topics: Container[str] | None) -> Iterator[Raw]:
-        """Messages in the order written. Damage raises when it is reached."""
+    def by_time(self, topics: Collection[str]) -> Iterator[Raw]:
+        """For a file that has an index. Here and in `as_written`, damage raises when it is reached."""
+
+    def as_written(self) -> Iterator[Raw]: ...
 
 
 class Mcap:
@@ -43,22 +47,27 @@ class Mcap:
     def index(self) -> dict[str, str] | None:
         try:
             with self.path.open("rb") as file:
-                summary = SeekingReader(file).get_summary()
-        except (McapError, OSError, OverflowError, ValueError, struct.error):
+                summary = SeekingReader(file, record_size_limit=_MAX_RECORD_BYTES).get_summary()
+        except (McapError, MemoryError, OSError, OverflowError, ValueError, struct.error):
             return None
-        if not (summary and summary.statistics and summary.channels):
+        if not (summary and summary.statistics and summary.chunk_indexes):
             return None
         counts = summary.statistics.channel_message_counts
         return {c.topic: self._type(c, summary.schemas) for c in summary.channels.values() if counts.get(c.id)}
 
-    def read(self, topics: Container[str] | None) -> Iterator[Raw]:
+    def by_time(self, topics: Collection[str]) -> Iterator[Raw]:
+        with self.path.open("rb") as file:
+            for schema, channel, message in SeekingReader(file, record_size_limit=_MAX_RECORD_BYTES).iter_messages(
+                topics
+            ):
+                yield channel.topic, schema.name if schema else "", message.log_time, message.data
+
+    def as_written(self) -> Iterator[Raw]:
         schemas, channels = dict[int, Schema](), dict[int, tuple[str, str]]()
         with self.path.open("rb") as file:
             for record in StreamReader(file, record_size_limit=_MAX_RECORD_BYTES).records:
                 if isinstance(record, Message):
-                    topic, kind = channels[record.channel_id]
-                    if topics is None or topic in topics:
-                        yield topic, kind, record.log_time, record.data
+                    yield *channels[record.channel_id], record.log_time, record.data
                 elif isinstance(record, Schema):
                     schemas[record.id] = record
                 elif isinstance(record, Channel):
@@ -77,16 +86,23 @@ class Sqlite:
     def index(self) -> dict[str, str] | None:
         try:
             with self._open() as base:
+                base.execute("PRAGMA writable_schema = OFF")
                 return dict(base.execute("SELECT name, type FROM topics WHERE id IN (SELECT topic_id FROM messages)"))
         except sqlite3.Error:
             return None
 
-    def read(self, topics: Container[str] | None) -> Iterator[Raw]:
+    def by_time(self, topics: Collection[str]) -> Iterator[Raw]:
+        return self._rows(topics, "timestamp, id")
+
+    def as_written(self) -> Iterator[Raw]:
+        return self._rows(None, "id")
+
+    def _rows(self, topics: Collection[str] | None, order: str) -> Iterator[Raw]:
         with self._open() as base:
             listed = base.execute("SELECT id, name, type FROM topics")
             wanted = {int(number): (name, kind) for number, name, kind in listed if topics is None or name in topics}
             query = f"SELECT topic_id, timestamp, data FROM messages WHERE topic_id IN ({','.join(map(str, wanted))})"
-            for number, time_ns, content in base.execute(query + " ORDER BY id"):
+            for number, time_ns, content in base.execute(f"{query} ORDER BY {order}"):
                 yield *wanted[number], time_ns, content
 
     def _open(self) -> "closing[sqlite3.Connection]":
@@ -103,42 +119,31 @@ class Ros1:
 
     def index(self) -> dict[str, str] | None:
         try:
-            with self._open() as file:
-                header, _ = next(_records(file))
-                (start,), (count,) = (
-                    struct.unpack("<Q", header[b"index_pos"]),
-                    struct.unpack("<I", header[b"conn_count"]),
-                )
-                file.seek(start)
-                found = (
-                    [_connection(*record) for record in _records(file) if record[0][b"op"] == _CONNECTION]
-                    if start
-                    else []
-                )
-        except (EOFError, KeyError, OSError, StopIteration, ValueError, struct.error):
+            with rosbag1.Reader(self.path) as reader:
+                return {link.topic: link.msgtype for link in reader.connections if link.msgcount}
+        except Exception:  # whatever is wrong with the index, the file is read without it
             return None
-        return dict(found) if found and len(found) == count else None
 
-    def read(self, topics: Container[str] | None) -> Iterator[Raw]:
+    def by_time(self, topics: Collection[str]) -> Iterator[Raw]:
+        with rosbag1.Reader(self.path) as reader:
+            links = [link for link in reader.connections if link.topic in topics]
+            for link, time_ns, content in reader.messages(links) if links else ():
+                yield link.topic, link.msgtype, time_ns, content
+
+    def as_written(self) -> Iterator[Raw]:
         connections = {}
-        with self._open() as file:
+        with self.path.open("rb") as file:
+            if file.read(len(_ROS1_MAGIC)) != _ROS1_MAGIC:
+                raise InputError("it does not begin as a ROS 1 bag does")
             for header, content in _unchunked(file):
                 if header[b"op"] == _CONNECTION:
-                    connections[header[b"conn"]] = _connection(header, content)
-                elif header[b"op"] == _MESSAGE:
-                    (topic, kind), (seconds, nanoseconds) = (
-                        connections[header[b"conn"]],
-                        struct.unpack("<II", header[b"time"]),
+                    connections[header[b"conn"]] = (
+                        header[b"topic"].decode(),
+                        _fields(content)[b"type"].decode().replace("/", "/msg/"),
                     )
-                    if topics is None or topic in topics:
-                        yield topic, kind, seconds * 10**9 + nanoseconds, content
-
-    def _open(self) -> IO[bytes]:
-        file = self.path.open("rb")
-        if file.read(len(_ROS1_MAGIC)) != _ROS1_MAGIC:
-            file.close()
-            raise InputError("it does not begin as a ROS 1 bag does")
-        return file
+                elif header[b"op"] == _MESSAGE:
+                    seconds, nanoseconds = struct.unpack("<II", header[b"time"])
+                    yield *connections[header[b"conn"]], seconds * 10**9 + nanoseconds, content
 
 
 def _blocks(file: IO[bytes]) -> Iterator[bytes]:
@@ -167,7 +172,3 @@ def _unchunked(file: IO[bytes]) -> Iterator[tuple[dict[bytes, bytes], bytes]]:
         elif content:
             unpack = {b"none": bytes, b"bz2": bz2.decompress, b"lz4": lz4.frame.decompress}[header[b"compression"]]
             yield from _records(io.BytesIO(unpack(content)))
-
-
-def _connection(header: dict[bytes, bytes], content: bytes) -> tuple[str, str]:
-    return header[b"topic"].decode(), _fields(content)[b"type"].decode().replace("/", "/msg/")
