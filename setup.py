@@ -29,7 +29,7 @@ setup(
         "numpy>=1.23",
         "onnxruntime>=1.16",
         "opencv-python-headless>=4.8",
-        "pyarrow>=15",
+        "pyarrow>=16,<22",  # newer ones can refuse the NumPy 1 of ROS without saying so to pip
         "pydantic>=2.6",
         "pymavlink>=2.4.41",
         "pyserial>=3.5",

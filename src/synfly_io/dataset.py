@@ -7,8 +7,6 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.parquet as pq
 from pydantic import Field
 
 from synfly_core import Array, Camera, InputError
@@ -48,6 +46,9 @@ class Manifest(Settings):
 
 
 def write_shard(folder: Path, index: int, frames: Iterable[Frame]) -> Shard:
+    import pyarrow as pa  # here and in `read`, so that the flight nodes never load it
+    import pyarrow.parquet as pq
+
     rows = [
         {
             "image": frame.image.tobytes(),
@@ -94,6 +95,8 @@ class Dataset:
         return self
 
     def read(self, shard: Shard) -> Frame:
+        import pyarrow.parquet as pq
+
         height, width = self.manifest.camera.height, self.manifest.camera.width
 
         def column(name: str, dtype: str, *shape: int) -> Array:
