@@ -18,5 +18,5 @@ row(
 row(
     "forest, 200 m, seeds from 100",
     "ours",
-    *flight_cells(fly_campaign(Course(World.load("forest", 200), 100), OURS, 300).verdicts),
+    *flight_cells(fly_campaign(Course(World.load("forest", 200), 100), OURS, 250).verdicts),
 )
