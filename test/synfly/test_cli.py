@@ -73,7 +73,8 @@ def test_render_evaluate_and_info(synfly, tmp_path):
 
 
 def test_flying_needs_no_torch_and_a_vehicle_no_numba():
-    code = "import sys, synfly.cli, synfly_ros.avoid, synfly_ros.autopilot; assert not {'numba', 'pyarrow'} & set(sys.modules)"
+    code = "import sys, synfly.cli, synfly_ros.avoid, synfly_ros.autopilot"
+    code += "; assert not {'numba', 'pyarrow'} & set(sys.modules)"
     code += "; import synfly.flight_report; assert 'torch' not in sys.modules"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
 
