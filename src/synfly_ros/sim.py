@@ -62,10 +62,10 @@ class SimNode(SynflyNode):
         self._turn_rad = math.radians(settings.estimator_yaw_deg) if own_world else 0.0
         self._shift_m = np.array(settings.estimator_origin_m) if own_world else np.zeros(3)
         self._guard = Guard(settings.model_copy(update={"speed_cap_mps": course.speed_cap_mps}), self.simulator.truth)
-        if stand_in := self.stand_in:
-            stand_in.switch(True)
-            self.create_subscription(Bool, "mode_switch", lambda switch: stand_in.switch(switch.data), RELIABLE)
-            self._resources.callback(stand_in.close)
+        self.mode_switch = True
+        if self.stand_in:
+            self.create_subscription(Bool, "mode_switch", lambda on: setattr(self, "mode_switch", on.data), RELIABLE)
+            self._resources.callback(self.stand_in.close)
         self.create_subscription(MultiDOFJointTrajectory, "setpoint", self._on_setpoint, STREAM)
         if self.simulator.paces_itself:
             self.every(_POLL_S, lambda: self._step(0.0))
@@ -79,6 +79,9 @@ class SimNode(SynflyNode):
         truth = self.simulator.truth
         if self.stand_in is None:
             return self._guard.target(truth.time_s, truth)
+        # A busy computer can trip the fail-safe. The safety pilot then switches back in, and the goal comes again.
+        if self.mode_switch != self.stand_in.following:
+            self.stand_in.switch(self.mode_switch)
         return self.stand_in.step(truth, self._readings.odometry if self._readings else truth)
 
     def _on_setpoint(self, message: MultiDOFJointTrajectory) -> None:

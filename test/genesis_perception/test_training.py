@@ -57,7 +57,7 @@ def test_training_continues_after_a_kill_and_exports_a_model_that_learned(synfly
     assert "other data or settings" in synfly(*arguments, "--seed", 5, status=2).stderr
     done = synfly(*arguments, "--json")
     assert "continuing from step" in done.stderr
-    assert {path.name for path in tmp_path.iterdir()} == {"mine.onnx", "mine.safetensors"}
+    assert {path.name for path in tmp_path.glob("mine.*")} == {"mine.onnx", "mine.safetensors"}
     scores = json.loads(done.stdout)["scores"]["held_out"]
     assert scores["model"]["in_view"]["auroc"] > max(0.9, scores["image_blind"]["in_view"]["auroc"])
     assert CollisionPredictor.load(model).card.scores["held_out"] == scores

@@ -1,6 +1,7 @@
 """The whole chain as separate processes: sim with a stand-in controller, avoid, and autopilot."""
 
 import json
+import signal
 import subprocess
 import sys
 import time
@@ -82,9 +83,9 @@ def test_a_course_through_avoid_and_autopilot(vehicle_of, rules, source):
 def test_the_mode_switch_a_killed_avoid_and_a_stopped_autopilot(vehicle_of, open_field):
     vehicle = vehicle_of("ardupilot", **open_field)
     vehicle.until(lambda: vehicle.truth.speed_mps > 3)
-    vehicle.sim.stand_in.switch(False)
+    vehicle.sim.mode_switch = False
     vehicle.until(lambda: vehicle.status["avoid"] == "waiting: not engaged" and vehicle.truth.speed_mps < 0.3)
-    vehicle.sim.stand_in.switch(True)
+    vehicle.sim.mode_switch = True
     vehicle.until(lambda: vehicle.truth.speed_mps > 3)
     vehicle.avoid.kill()
     vehicle.wait(3)
@@ -92,6 +93,16 @@ def test_the_mode_switch_a_killed_avoid_and_a_stopped_autopilot(vehicle_of, open
     vehicle.autopilot.terminate()
     vehicle.until(lambda: vehicle.autopilot.poll() is not None)
     assert vehicle.autopilot.returncode == 0
+
+
+def test_a_stalled_autopilot_trips_the_fail_safe_and_the_simulated_flight_resumes(vehicle_of, open_field):
+    vehicle = vehicle_of("px4", **open_field)
+    vehicle.until(lambda: vehicle.truth.speed_mps > 3)
+    vehicle.autopilot.send_signal(signal.SIGSTOP)
+    vehicle.wait(3)
+    assert (vehicle.sim.stand_in.following, vehicle.truth.speed_mps < 0.5) == (False, True)
+    vehicle.autopilot.send_signal(signal.SIGCONT)
+    vehicle.until(lambda: vehicle.truth.speed_mps > 3)
 
 
 def test_sigterm_sends_a_stop(vehicle_of, open_field):
