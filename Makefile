@@ -70,4 +70,4 @@ experiments: out/paper.onnx out/quick.onnx .gazebo/bin/gz  ## Every accuracy tab
 		PYTHONPATH=test $(BIN)/python benchmarks/experiments/$$name.py || exit; done
 
 bench: .venv/dev.done
-	for name in labels frame_to_command replay soak; do PYTHONPATH=test $(BIN)/python benchmarks/$$name.py || exit; done
+	for name in labels frame_to_command replay soak gazebo_speed; do PYTHONPATH=test $(BIN)/python benchmarks/$$name.py || exit; done

@@ -16,13 +16,13 @@ print(
     "| depth | states | k-d tree, ms | ours, ms | times faster | labels that differ | blocked called free |\n|"
     + "---|" * 7
 )
-for width, count in ((64, 64), (160, 64), (640, 64), (160, 640)):
+for width, count, frames in ((64, 64, 12), (160, 64, 12), (640, 64, 2)):
     camera, totals, found = Camera.from_fov(width, width * 3 // 4, 88), np.zeros(2), []
-    for seed in range(12):
+    for seed in range(frames):
         depth = photograph(World.load(("forest", "warehouse")[seed % 2]), camera, seed=seed)[1]
         arguments = (depth, camera, *sample_states(np.random.default_rng(seed), count, 3.5, Primitives()))
         rivals = {"tree": partial(plain_labels, *arguments), "ours": partial(label_primitives, *arguments)}
-        totals += [np.median(taken) / 12 for taken in milliseconds(rivals, 1, 3).values()]
+        totals += [np.median(taken) / frames for taken in milliseconds(rivals, 1, 3).values()]
         found.append([run() for run in rivals.values()])
     truth, ours = np.swapaxes(found, 0, 1)
     print(
