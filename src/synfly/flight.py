@@ -69,7 +69,7 @@ class Flight:
             self.avoider.perception.depth_m = depth_m
         sight, command = self.avoider.step(now_s, picture.truth.time_s, picture.image_rgb, picture.camera)
         if self._log and sight.probabilities is not None and command.setpoint:
-            answer = command.setpoint.acceleration_world_mps2, command.mode.value, command.reason
+            answer = command.acceleration_world_mps2, command.mode.value, command.reason
             self._log.add(Moment(picture.truth, picture.image_rgb, sight.probabilities, *answer))
         return command
 

@@ -43,6 +43,5 @@ def avoid_parameters(path: Path | None, camera: Path | None) -> tuple[dict[str, 
         given |= section if pattern.rpartition("/")[2] in ("**", "*", "avoid") else {}
     check_names(given)
     camera = camera or given.get("camera_file")
-    return {name: given[name] for name in AvoiderSettings.model_fields if name in given}, Camera.load(
-        Path(camera).expanduser()
-    ) if camera else None
+    parameters = {name: given[name] for name in AvoiderSettings.model_fields if name in given}
+    return parameters, Camera.load(Path(camera).expanduser()) if camera else None
