@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 SYNFLY := $(BIN)/synfly
 # The release that the tests and the shipped model were made with. Any from 2.9 should serve.
-TORCH ?= torch==2.13.0
+TORCH ?= torch==2.14.1 torchvision==0.29.1
 
 .PHONY: demo test lint models experiments bench gazebo gpu
 .SECONDARY:
@@ -27,7 +27,7 @@ $(BIN)/python:
 	touch $@
 
 .venv/dev.done: setup.py | $(BIN)/python
-	$(BIN)/pip install --quiet --disable-pip-version-check --no-compile '$(TORCH)' --editable '.[ros,train,dev]'
+	$(BIN)/pip install --quiet --disable-pip-version-check --no-compile $(TORCH) --editable '.[ros,train,dev]'
 	touch $@ .venv/ros.done
 
 gazebo: .gazebo/bin/gz  ## Gazebo from conda-forge, for computers that have none

@@ -44,13 +44,28 @@ setup(
     extras_require={
         # Wheels of the real rclpy, for computers without ROS. A vehicle uses its own.
         "ros": ["ros-rclpy==9.1.2", "ros-rmw-fastrtps-cpp", *(f"ros-{name}-msgs" for name in MESSAGES)],
-        "train": ["onnx>=1.17", "onnxscript>=0.5", "safetensors>=0.4", "scikit-learn>=1.3", "torch>=2.9"],
+        "train": [
+            "embreex>=2.17",
+            "faster-coco-eval>=1.6",
+            "onnx>=1.17",
+            "onnxscript>=0.5",
+            "pillow>=10",
+            "safetensors>=0.4",
+            "scikit-learn>=1.3",
+            "timm>=1.0.15",
+            "torch>=2.9",
+            "trimesh>=4.6",
+        ],
         "dev": ["hypothesis", "import-linter", "mypy", "playwright", "pytest", "pytest-xdist", "ruff", "scipy"],
     },
     entry_points={
         "console_scripts": [
             "synfly = synfly.cli:main",
-            *(f"{node} = synfly.cli:{node}" for node in ("avoid", "autopilot", "sim", "sitl", "gazebo_camera")),
+            *(
+                f"{node} = synfly.cli:{node}"
+                for node in ("avoid", "autopilot", "segment", "sim", "sitl", "gazebo_camera")
+            ),
+            "detect = synfly.cli:detect_node",
         ]
     },
     zip_safe=False,

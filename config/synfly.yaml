@@ -11,15 +11,26 @@
     timeout_s: 0.25                       # images, odometry, inference or avoid silent or late by this much: brake
     twist_frame: auto                     # of odometry's velocity: body, world, or auto by its child_frame_id
 
-    # avoid
-    model: ""                             # a collision model's file; empty is the shipped one
+    # avoid, detect and segment
     provider: auto                        # tensorrt, cuda, cpu, or auto for the first of them that starts
     camera_file: ""                       # a ROS, Kalibr or OpenCV calibration; empty uses camera_info
     rectified: false                      # true if the image topic is already undistorted
     camera_position_m: [0.0, 0.0, 0.0]    # forward, left and up from the vehicle's centre; write the decimal points
     camera_rpy_deg: [0.0, 0.0, 0.0]       # 0 looks forward; a positive pitch looks down
+    follow_distance_m: 0.0                # above 0, detect sends avoid goals this far behind a drone
+
+    # avoid
+    model: ""                             # a collision model's file; empty is the shipped one
     flying_height_m: 1.5                  # above the ground, where you will engage; checked against the model's card
     arrival_m: 0.5                        # this near the goal, stop and hold
+
+    # detect
+    detector_model: ""                    # a detector's file; empty is the shipped one
+    detection_threshold: 0.0              # the least score; 0 is the model's own
+    drone_width_m: 0.0                    # of other drones, across their propellers; 0 gives no range or velocity
+
+    # segment
+    segmenter_model: ""                   # a segmenter's file; empty is the shipped one of the warehouse
 
     # autopilot
     link: "udpin:127.0.0.1:14540"         # or a serial port, udpout:HOST:PORT, or px4_msgs

@@ -10,6 +10,7 @@ def generate_launch_description():
             parameter("passive", "Show everything and command nothing."),
             parameter("speed_cap_mps", "The highest speed."),
             parameter("vehicle_radius_m", "From the centre to a propeller's tip."),
+            parameter("follow_distance_m", "As given to detect.launch.py, to follow a drone."),
             parameter("model", "A collision model's file."),
             parameter("camera_file", "A calibration to use in place of camera_info."),
             parameter("provider", "auto, tensorrt, cuda or cpu."),

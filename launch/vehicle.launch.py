@@ -13,6 +13,7 @@ def generate_launch_description():
             parameter("flying_height_m", "The height above the ground at which you will engage."),
             parameter("link", "A serial port, udpin:HOST:PORT, udpout:HOST:PORT or px4_msgs."),
             parameter("odometry_source", "controller, or estimator if another node publishes odometry."),
+            parameter("follow_distance_m", "As given to detect.launch.py, to follow a drone."),
             parameter("model", "A collision model's file."),
             parameter("camera_file", "A calibration to use in place of camera_info."),
             parameter("provider", "auto, tensorrt, cuda or cpu."),

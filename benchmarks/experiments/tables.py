@@ -27,3 +27,12 @@ def score_cells(scores):
     figures = [(scores[part][name], ".3f") for part in ("all", "in_view") for name in ("auroc", "log_loss")]
     figures += [(scores["in_view"]["false_safe_rate"], ".2%"), (scores["in_view"]["pass_rate"], ".1%")]
     return ["-" if value is None else format(value, form) for value, form in figures]
+
+
+def spread(values, scale, digits):
+    """The mean, and half the range."""
+    values = [scale * value for value in values if value is not None]
+    if not values:
+        return "-"
+    mean = f"{sum(values) / len(values):.{digits}f}"
+    return f"{mean} ±{(max(values) - min(values)) / 2:.{digits}f}" if len(values) > 1 else mean

@@ -3,29 +3,16 @@
 from dataclasses import replace
 
 import numpy as np
-from pydantic import Field
 
 from genesis_perception.image_health import ImageHealth
 from genesis_perception.predictor import Perception, Query
 from motion_primitives import Command, Fault, Pilot, PilotSettings, Sight
 from synfly_core import Array, Camera, InputError
-from synfly_core.frames import IDENTITY, ORIGIN, rotation_from_rpy, yaw_rotation
+from synfly_core.frames import IDENTITY, ORIGIN, yaw_rotation
 from synfly_core.state import VehicleState
-from synfly_core.yaml_file import Settings
+from synfly_core.vehicle import Vehicle
 
 _AT_REST = VehicleState(0.0, ORIGIN, IDENTITY, ORIGIN)
-
-
-class Vehicle(Settings):
-    """The airframe, and where its camera sits in the body frame."""
-
-    vehicle_radius_m: float = Field(default=0.2, gt=0)  # to the propeller tips
-    camera_position_m: tuple[float, float, float] = (0.0, 0.0, 0.0)
-    camera_rpy_deg: tuple[float, float, float] = (0.0, 0.0, 0.0)  # a positive pitch looks down
-
-    @property
-    def body_from_camera(self) -> Array:
-        return rotation_from_rpy(*np.radians(self.camera_rpy_deg))
 
 
 class Avoider:

@@ -7,14 +7,15 @@ import numpy as np
 
 from motion_primitives import Pilot
 from synfly_core import InputError
-from synfly_io.motion_messages import frame_of, time_of
+from synfly_core.frames import yaw_of
+from synfly_io.motion_messages import frame_of, rotation_of, time_of
 
 _CLOCK_SLACK_S = 0.5  # RViz may run on another computer
 
 
 class GoalInput:
-    def __init__(self, pilot: Pilot) -> None:
-        self._pilot = pilot
+    def __init__(self, pilot: Pilot, follow_distance_m: float = 0.0) -> None:
+        self._pilot, self._follow_distance_m = pilot, follow_distance_m
         self.world_frame: str | None = None
         self._waiting: Any = None  # for the first odometry to name the world
         self._engaged: bool | None = None
@@ -45,6 +46,12 @@ class GoalInput:
                 raise InputError("it is stamped before this engagement: send a new one")
             if foreign := {frame_of(part) for part in (goal, *poses)} - {"", self.world_frame}:
                 raise InputError(f"it is in frame '{min(foreign)}', and odometry is in '{self.world_frame}'")
-            self._pilot.set_goal(np.array([(part.pose.position.x, part.pose.position.y) for part in poses]))
+            waypoints_m = np.array([(part.pose.position.x, part.pose.position.y) for part in poses])
+            if self._follow_distance_m and hasattr(goal, "pose"):
+                self._pilot.follow(
+                    now_s, waypoints_m[0], yaw_of(rotation_of(goal.pose.orientation)), self._follow_distance_m
+                )
+            else:
+                self._pilot.set_goal(waypoints_m)
         except InputError as error:
             self._pilot.refuse_goal(str(error))

@@ -5,11 +5,12 @@ from typing import Any
 
 from pydantic import Field
 
-from genesis_perception.avoider import Avoider, Vehicle
+from genesis_perception.avoider import Avoider
 from genesis_perception.goal_input import GoalInput
 from genesis_perception.predictor import Perception
 from motion_primitives import Command, Fault, PilotSettings, Sight
 from synfly_core import Array, Camera
+from synfly_core.vehicle import Vehicle
 from synfly_io.image_messages import rgb_from_message
 from synfly_io.motion_messages import TwistFrame, frame_of, state_from_odometry, time_of, vector_of
 
@@ -18,13 +19,16 @@ class AvoiderSettings(PilotSettings, Vehicle):
     twist_frame: TwistFrame = "auto"
     rectified: bool = False
     flying_height_m: float = Field(default=1.5, gt=0)
+    follow_distance_m: float = Field(
+        default=0.0, ge=0, le=100
+    )  # above 0, goals are those of `detect` following a drone
 
 
 class MessageAvoider:
     def __init__(self, perception: Perception, settings: AvoiderSettings) -> None:
         perception.settings.check_height(settings.flying_height_m)
         self.avoider, self._twist_frame = Avoider(perception, settings, settings), settings.twist_frame
-        self.pilot, self.goals = self.avoider.pilot, GoalInput(self.avoider.pilot)
+        self.pilot, self.goals = self.avoider.pilot, GoalInput(self.avoider.pilot, settings.follow_distance_m)
 
     def take(self, role: str, now_s: float, message: Any) -> None:
         """A message of `odometry`, `imu`, `engaged`, `goal_pose` or `path`."""

@@ -23,7 +23,7 @@ def risk_colours(probabilities: Array) -> Array:
 
 def draw_primitives(query: Query, primitives: Primitives, probabilities: Array, commanded_mps2: Array | None) -> Array:
     """The query's image at a width of 480, with the commanded acceleration (x, y in the level frame) in white."""
-    camera = query.camera.resized(_WIDTH_PX, max(round(_WIDTH_PX * query.camera.height / query.camera.width), 2))
+    camera = query.camera.at_width(_WIDTH_PX)
     image = cv2.resize(query.image_rgb, (camera.width, camera.height))
     velocity, acceleration = query.velocity_mps[0], query.acceleration_mps2[0]
     paths = primitives.rollouts(velocity, acceleration)

@@ -14,6 +14,7 @@ from genesis_perception.warp import Warp, view_of
 from motion_primitives import View
 from motion_primitives.grid import COUNT, checked_states
 from synfly_core import Array, Camera, InputError
+from synfly_core.arrays import checked_image
 from synfly_core.frames import IDENTITY, ORIGIN, checked_pose
 from synfly_core.model_file import open_model, provider_in_use
 from synfly_core.resources import find_file
@@ -73,9 +74,7 @@ class CollisionPredictor:
         vehicle_radius_m: float | None = None,
     ) -> Array:
         """Return float32 (121,) for a state (3,), or (n, 121) for n states. Vectors are in the level frame."""
-        image = np.asarray(image_rgb)
-        if image.dtype != np.uint8 or image.ndim != 3 or image.shape[2] != 3:
-            raise InputError(f"image_rgb must be uint8 of shape (height, width, 3), not {image.dtype} {image.shape}")
+        image = checked_image(image_rgb)
         velocity, acceleration = checked_states(velocity_mps, acceleration_mps2)
         rotation, position = checked_pose(level_from_camera, camera_position_m)
         margin_m = self.settings.margin_m(vehicle_radius_m, position)

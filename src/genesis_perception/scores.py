@@ -10,6 +10,7 @@ from motion_primitives.grid import COUNT, PASS_PROBABILITY, sample_states
 from motion_primitives.labels import DepthFrame
 from synfly_core import Array, Camera
 from synfly_core.frames import ORIGIN
+from synfly_core.numbers import share
 from synfly_io import Frame
 
 STATES = 64
@@ -60,9 +61,9 @@ class Tally:
         return {
             "reliability": [(said[k] / total[k], true[k] / total[k]) for k in np.flatnonzero(total >= 20)],
             "false_safe_rate": [
-                (limit, _share(blocked[passed].sum(), (free + blocked)[passed].sum()) or 0.0) for limit, passed in below
+                (limit, share(blocked[passed].sum(), (free + blocked)[passed].sum()) or 0.0) for limit, passed in below
             ],
-            "pass_rate": [(limit, _share(free[passed].sum(), free.sum()) or 0.0) for limit, passed in below],
+            "pass_rate": [(limit, share(free[passed].sum(), free.sum()) or 0.0) for limit, passed in below],
         }
 
 
@@ -98,13 +99,9 @@ def _scores(probabilities: Array, free: Array, blocked: Array) -> dict[str, floa
     free_at, blocked_at = np.bincount(rank, free.ravel()), np.bincount(rank, blocked.ravel())
     said = probabilities.clip(1e-7, 1 - 1e-7)
     return {
-        "auroc": _share(blocked_at @ (free_at.cumsum() - free_at / 2), free_at.sum() * blocked_at.sum()),
-        "log_loss": _share(-(blocked * np.log(said) + free * np.log1p(-said)).sum(), (free + blocked).sum()),
-        "false_safe_rate": _share(blocked[passed].sum(), (free + blocked)[passed].sum()),
-        "pass_rate": _share(free[passed].sum(), free.sum()),
+        "auroc": share(blocked_at @ (free_at.cumsum() - free_at / 2), free_at.sum() * blocked_at.sum()),
+        "log_loss": share(-(blocked * np.log(said) + free * np.log1p(-said)).sum(), (free + blocked).sum()),
+        "false_safe_rate": share(blocked[passed].sum(), (free + blocked)[passed].sum()),
+        "pass_rate": share(free[passed].sum(), free.sum()),
         "primitives": int((free + blocked).sum()),
     }
-
-
-def _share(part: float, whole: float) -> float | None:
-    return float(part / whole) if whole else None

@@ -10,6 +10,7 @@ from pydantic import Field
 
 from motion_primitives.command import Command, Fault, Mode, Setpoint
 from motion_primitives.grid import Primitives
+from motion_primitives.leader import Leader
 from motion_primitives.route import Route
 from motion_primitives.selection import Selector
 from motion_primitives.steering import Decision, Steering
@@ -57,6 +58,7 @@ class Pilot:
         self._engaged: bool | None = None  # None: nobody has said, which counts as engaged
         self._route: Route | None = None
         self._refusal = ""
+        self._leader: Leader | None = None
         self._altitude_m: float | None = None
         self._yaw_rad: float | None = None
         self._acceleration_mps2 = np.zeros(2)
@@ -75,7 +77,18 @@ class Pilot:
             return
         if self._engaged is None and not self._route:
             self._hold_here()
-        self._route, self._refusal = Route(waypoints_m), ""
+        self._route, self._refusal, self._leader = Route(waypoints_m), "", None
+
+    def follow(self, now_s: float, goal_m: Array, yaw_rad: float, distance_m: float) -> None:
+        """Fly to a goal that moves with another drone, which lies `distance_m` from it along `yaw_rad`. It must keep coming."""
+        leader_m = goal_m + distance_m * np.array([np.cos(yaw_rad), np.sin(yaw_rad)])
+        if not np.isfinite(leader_m).all():
+            raise InputError("the goal holds NaN or infinity, or has no orientation")
+        if self._route and self._leader:
+            self._route.move(goal_m)
+        else:
+            self.set_goal(goal_m[None])
+        self._leader = Leader(now_s, leader_m)
 
     def refuse_goal(self, why: str) -> None:
         """The user no longer wants the old goal, and the new one cannot be flown: stop."""
@@ -122,7 +135,12 @@ class Pilot:
         self._watchdog.image_answered(now_s, sight.time_s, sight.arrived_s, sight.fault, sight.detail)
         if brake := self.watch(now_s):
             return brake
-        return self._command(now_s, self._decision(sight), state=sight.state)
+        if self._route and self._leader and not self._leader.is_fresh(now_s):
+            self.refuse_goal("the followed drone's position stopped coming")
+        decision = self._decision(sight)
+        if self._route and self._leader and sight.state and sight.view:
+            decision = self._leader.kept_in_view(decision, sight.state, sight.view)
+        return self._command(now_s, decision, state=sight.state)
 
     def _decision(self, sight: Sight) -> Decision:
         if self._engaged is False:

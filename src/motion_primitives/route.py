@@ -36,6 +36,10 @@ class Route:
         """Places (n, 2) that the vehicle had to turn back from."""
         return np.reshape(self._dead_ends_m if self._tries else [], (-1, 2))
 
+    def move(self, goal_m: Array) -> None:
+        """The one waypoint has moved. A detour under way is kept."""
+        self.waypoints_m, self._next, self.arrived = goal_m[None], 0, False
+
     def aim_m(self, position_m: Array, arrival_m: float) -> Array:
         """Tick off what has been reached, and return the point to head for."""
         last = len(self.waypoints_m) - 1

@@ -60,7 +60,12 @@ def _fly(
     first: Course, model: str | None, engine: Engine, logged: bool, window: bool, bag: BagWriter | None, seed: int
 ) -> tuple[Verdict, FlightLog | None]:
     course, log = replace(first, seed=seed), FlightLog()
-    if engine is Engine.IN_PROCESS:
+    verdict: Verdict
+    if course.follow_m:
+        from synfly.following import FollowingFlight
+
+        verdict = FollowingFlight(course, model, log if logged else None).run()
+    elif engine is Engine.IN_PROCESS:
         verdict = Flight(course, model, log if logged else None, bag).run()
     else:
         from synfly.ros_flight import fly_over_ros

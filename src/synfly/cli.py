@@ -6,7 +6,24 @@ from functools import partial
 
 import typer
 
-from synfly.commands import doctor, evaluate, fly, importing, info, node, render, replay, train
+from synfly.commands import (
+    adapt,
+    composite,
+    detect,
+    doctor,
+    evaluate,
+    export,
+    fly,
+    importing,
+    info,
+    key,
+    node,
+    render,
+    replay,
+    train,
+    translate,
+    turntable,
+)
 from synfly_core import InputError
 
 app = typer.Typer(
@@ -20,8 +37,15 @@ app.command()(fly.fly)
 app.command(context_settings=_TAKES_ROS_ARGUMENTS)(node.node)
 app.command(context_settings=_TAKES_ROS_ARGUMENTS)(doctor.doctor)
 app.command()(replay.replay)
+app.command()(adapt.adapt)
+app.command()(detect.detect)
 app.command()(render.render)
 app.command("import")(importing.import_)
+app.command()(translate.translate)
+app.command()(turntable.turntable)
+app.command()(key.key)
+app.command()(composite.composite)
+app.command()(export.export)
 app.add_typer(train.app, name="train")
 app.command()(evaluate.evaluate)
 app.command()(info.info)
@@ -42,4 +66,6 @@ def main(*leading: str) -> None:
 
 
 # What `ros2 run synfly NODE` starts.
-avoid, autopilot, sim, sitl, gazebo_camera = (partial(main, "node", name.value) for name in node.Name)
+avoid, autopilot, detect_node, segment, sim, sitl, gazebo_camera = (
+    partial(main, "node", name.value) for name in node.Name
+)

@@ -7,6 +7,7 @@ from genesis_perception.baselines import BASELINES, Oracle
 from genesis_perception.predictor import Perception
 from motion_primitives import Command, Guard, GuardSettings, PilotSettings, Setpoint
 from synfly.flight_log import FlightLog, Moment
+from synfly_core import Array
 from synfly_io.bags import BagWriter, bag_messages
 from synfly_io.message_builder import WORLD_FRAME
 from synfly_sim.course import Course
@@ -64,13 +65,17 @@ class Flight:
         pilot.observe_odometry(now_s, readings.odometry)
         return self._answer_picture(now_s, readings.picture) if readings.picture else pilot.watch(now_s)
 
-    def _answer_picture(self, now_s: float, picture: Picture) -> Command:
+    def _answer_picture(self, now_s: float, picture: Picture, shown_rgb: Array | None = None) -> Command:
         if isinstance(self.avoider.perception, Oracle) and (depth_m := picture.depth_m()) is not None:
             self.avoider.perception.depth_m = depth_m
         sight, command = self.avoider.step(now_s, picture.truth.time_s, picture.image_rgb, picture.camera)
         if self._log and sight.probabilities is not None and command.setpoint:
             answer = command.acceleration_world_mps2, command.mode.value, command.reason
-            self._log.add(Moment(picture.truth, picture.image_rgb, sight.probabilities, *answer))
+            self._log.add(
+                Moment(
+                    picture.truth, picture.image_rgb if shown_rgb is None else shown_rgb, sight.probabilities, *answer
+                )
+            )
         return command
 
     def _accept(self, setpoint: Setpoint) -> None:

@@ -6,9 +6,10 @@ from itertools import chain, islice
 from pathlib import Path
 
 from synfly.parallel import run_jobs
-from synfly_core import Camera
+from synfly_core import Array, Camera
+from synfly_core.frames import IDENTITY
 from synfly_core.output import whole_output
-from synfly_io.dataset import CONTENTS, SHARD_PIXELS, Dataset, Frame, Manifest, Shard, write_manifest, write_shard
+from synfly_io.dataset import CONTENTS, Dataset, Frame, Manifest, Shard, frames_per_shard, write_manifest, write_shard
 from synfly_sim import Style, World
 from synfly_sim import survey as built_in
 from synfly_sim.gazebo import survey as gazebo
@@ -25,13 +26,20 @@ def render_dataset(
     out: Path,
     overwrite: bool = False,
     processes: int | None = None,
+    site: int | None = None,
+    tilts: Array = IDENTITY[None],
 ) -> Dataset:
-    """A `style` of None is Gazebo's. The frames depend on the seed alone, not on how many processes draw them."""
+    """A `style` of None is Gazebo's, which takes a `site` and no `tilts`.
+
+    The frames depend on the seed alone, not on how many processes draw them.
+    """
     survey: Survey = (
-        partial(built_in.survey, world, style, camera, seed) if style else partial(gazebo.survey, world, camera, seed)
+        partial(built_in.survey, world, style, camera, tilts, seed)
+        if style
+        else partial(gazebo.survey, world, camera, site, seed)
     )
     per_scene = (built_in if style else gazebo).FRAMES_PER_SCENE
-    scenes = max(SHARD_PIXELS // (per_scene * camera.width * camera.height), 1) if style else 1
+    scenes = max(frames_per_shard(camera) // per_scene, 1) if style else 1
     with whole_output(out, overwrite, CONTENTS) as folder:
         work = partial(_render_shard, folder, survey, scenes, per_scene, frames)
         manifest = Manifest(
@@ -41,7 +49,8 @@ def render_dataset(
                 world.flying_height_m - built_in.HEIGHT_SPREAD_M,
                 world.flying_height_m + built_in.HEIGHT_SPREAD_M,
             ),
-            recipe={"world": world.name, "style": style.value if style else "gazebo", "seed": seed},
+            recipe={"world": world.name, "style": style.value if style else "gazebo", "seed": seed}
+            | ({} if site is None else {"site": site}),
             shards=list(run_jobs("rendering shards", work, range(-(-frames // (scenes * per_scene))), processes)),
         )
         write_manifest(folder, manifest)

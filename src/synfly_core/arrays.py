@@ -18,3 +18,10 @@ def finite_vectors(name: str, values: ArrayLike) -> Array:
     if not np.isfinite(vectors).all():
         raise InputError(f"{name} holds NaN or infinity")
     return vectors
+
+
+def checked_image(image_rgb: ArrayLike) -> Array:
+    image = np.asarray(image_rgb)
+    if image.dtype != np.uint8 or image.ndim != 3 or image.shape[2] != 3 or not image.size:
+        raise InputError(f"image_rgb must be uint8 of shape (height, width, 3), not {image.dtype} {image.shape}")
+    return image

@@ -13,6 +13,7 @@ from synfly_core.calibration import read_calibration
 from synfly_core.errors import InputError
 
 MAX_SIDE_PX = 8192
+GUESSED_FOV_DEG = 90.0  # of a camera without a calibration
 
 
 @dataclass(frozen=True)
@@ -78,6 +79,9 @@ class Camera:
             cy=(self.cy + 0.5) * y - 0.5,
         )
 
+    def at_width(self, width: int) -> "Camera":
+        return self.resized(width, max(round(self.height * width / self.width), 2))
+
     def for_image(self, image: Array) -> "Camera":
         """This camera at the image's resolution. A change of shape could be a crop or a squeeze, so it is refused."""
         height, width = image.shape[:2]
@@ -114,11 +118,17 @@ class Camera:
         """Unit directions (height, width, 3) of the pixels, on the optical axes."""
         return _rays(self)
 
+    def rays_through(self, pixels: Array) -> Array:
+        """Unit directions (n, 3) of any points (n, 2) of the image."""
+        undistort = cv2.fisheye.undistortPoints if self.fisheye else cv2.undistortPoints
+        plane = undistort(pixels[:, None].astype(np.float64), self.matrix, np.array(self.distortion or (0.0,) * 4))[
+            :, 0
+        ]
+        rays = np.hstack([plane, np.ones((len(plane), 1))])
+        return np.asarray(rays / np.linalg.norm(rays, axis=-1, keepdims=True))
+
 
 @lru_cache(maxsize=8)
 def _rays(camera: Camera) -> Array:
-    pixels = np.stack(np.meshgrid(np.arange(camera.width), np.arange(camera.height)), -1).astype(np.float64)
-    undistort = cv2.fisheye.undistortPoints if camera.fisheye else cv2.undistortPoints
-    plane = undistort(pixels.reshape(-1, 1, 2), camera.matrix, np.array(camera.distortion or (0.0,) * 4))
-    rays = np.dstack([plane.reshape(pixels.shape), np.ones(pixels.shape[:2])])
-    return np.asarray(rays / np.linalg.norm(rays, axis=-1, keepdims=True), dtype=np.float32)
+    pixels = np.stack(np.meshgrid(np.arange(camera.width), np.arange(camera.height)), -1)
+    return camera.rays_through(pixels.reshape(-1, 2)).astype(np.float32).reshape(camera.height, camera.width, 3)

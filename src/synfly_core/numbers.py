@@ -1,4 +1,4 @@
-"""Reads a few numbers that a user typed as one argument."""
+"""Numbers as users type them, and as scores give them."""
 
 import math
 from contextlib import suppress
@@ -13,3 +13,8 @@ def numbers(name: str, text: str, form: str) -> tuple[float, ...]:
         if len(found) == len(form.split(",")) and all(map(math.isfinite, found)):
             return found
     raise InputError(f"{name} takes {form}" + (f", not '{text}'" if text else ""))
+
+
+def share(part: float, whole: float) -> float | None:
+    """None where there is no whole: JSON has no NaN."""
+    return float(part / whole) if whole else None

@@ -1,10 +1,9 @@
-"""The one way to read frames with no odometry to fly by: from a bag, a video, a TUM RGB-D folder or an image folder."""
+"""The one way to read frames with no odometry to fly by: bags, videos, data sets, TUM, COCO, masks and images."""
 
-import os
 from collections import deque
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import replace
 from pathlib import Path
 
 import cv2
@@ -13,51 +12,67 @@ import numpy as np
 from synfly_core import Array, Camera, InputError
 from synfly_core.frames import IDENTITY, yaw_rotation
 from synfly_core.state import StateHistory
-from synfly_io import tum
+from synfly_io import coco, masks, tum
 from synfly_io.bag_depth import WAIT_S, BagDepth, DepthOptions
 from synfly_io.bags import Bag, Topics, find_topics, is_bag
-from synfly_io.bags.bag import Entry, natural_key
+from synfly_io.bags.bag import Entry
 from synfly_io.bags.topics import first_messages
+from synfly_io.dataset import MANIFEST, Dataset
 from synfly_io.image_messages import camera_from_message, rgb_from_message
 from synfly_io.motion_messages import state_from_odometry, time_of
+from synfly_io.pictures import SUFFIXES, pictures_in, read_picture
+from synfly_io.still import Still
+from synfly_io.video import SUFFIXES as VIDEO_SUFFIXES
+from synfly_io.video import read_video
 
-_PICTURES = (".bmp", ".jpeg", ".jpg", ".pgm", ".png", ".ppm", ".tif", ".tiff", ".webp")
-_VIDEOS = (".avi", ".h264", ".m4v", ".mkv", ".mov", ".mp4", ".mpg", ".mts", ".webm")
 _CALIBRATION = "camera.yaml"
 
 
-@dataclass(frozen=True)
-class Still:
-    image_rgb: Array
-    depth_m: Array | None = None  # in the colour camera's view, at any resolution
-    level_from_camera: Array = field(default_factory=lambda: IDENTITY)
-
-
 class Footage:
-    """`camera` is None without a calibration. `skipped` counts the frames that could not be read."""
+    """`camera` is None without a calibration. `skipped` counts the frames that could not be read.
+
+    `classes` names the ids of a folder of masks, in place of its own list.
+    """
 
     def __init__(
-        self, path: Path, camera: Camera | None, topics: Topics, depth: DepthOptions, mount: Array = IDENTITY
+        self,
+        path: Path,
+        camera: Camera | None = None,
+        topics: Topics | None = None,
+        depth: DepthOptions | None = None,
+        mount: Array = IDENTITY,
+        classes: list[str] | None = None,
     ) -> None:
         if not path.exists():
             raise InputError(f"{path}: no such file or folder")
-        self.path, self.camera, self.has_depth, self.skipped, self.notes = path, camera, False, 0, list[str]()
-        self._mount = mount
+        self.path, self.camera, self.skipped, self.notes = path, camera, 0, list[str]()
+        self.has_depth = self.has_masks = self.has_boxes = False
+        self.classes, self.mount, self.topics = list[str](), mount, topics or Topics()
         if camera is None and (path / _CALIBRATION).is_file():
             self.camera = Camera.load(path / _CALIBRATION)
         if is_bag(path):
-            self._stills = self._open_bag(Bag(path), topics, depth)
+            self._stills = self._open_bag(Bag(path), self.topics, depth or DepthOptions())
+        elif (path / MANIFEST).is_file():
+            self._stills = self._open_dataset(Dataset(path))
         elif tum.is_tum(path):
-            self.has_depth, self._stills = (
-                (path / tum.DEPTH_LIST).is_file(),
-                self._from_tum(tum.read_lists(path, self.notes)),
+            self.has_depth = (path / tum.DEPTH_LIST).is_file()
+            self._stills = self._from_tum(tum.read_lists(path, self.notes))
+        elif annotations := coco.annotations_of(path):
+            (self.classes, files), self.has_boxes = coco.read_coco(annotations), True
+            self._stills = (replace(still, objects=files[file]) for file, still in self._pictures(list(files)))
+        elif masks.has_masks(path):
+            folder = masks.MaskFolder(path, classes)
+            self.classes, self.has_masks, self.has_boxes = folder.classes, True, folder.has_boxes
+            self._stills = (folder.labelled(*picture) for picture in self._pictures(folder.images))
+        elif path.is_dir() or path.suffix.lower() in SUFFIXES:
+            self._stills = (still for _, still in self._pictures(pictures_in(path)))
+        elif path.suffix.lower() in VIDEO_SUFFIXES:  # FFmpeg would make a film of anything, even of text
+            self._stills = (
+                Still(image, None, mount, f"{path}#{index}", time_s)
+                for index, (time_s, image) in enumerate(read_video(path))
             )
-        elif path.is_dir() or path.suffix.lower() in _PICTURES:
-            self._stills = self._from_pictures()
-        elif path.suffix.lower() in _VIDEOS:  # FFmpeg would make a film of anything, even of text
-            self._stills = self._from_video()
         else:
-            raise InputError(f"{path}: not a bag, a folder, a picture or a video ({' '.join(_VIDEOS)})")
+            raise InputError(f"{path}: not a bag, a folder, a picture or a video ({' '.join(VIDEO_SUFFIXES)})")
 
     def __iter__(self) -> Iterator[Still]:
         count = 0
@@ -67,35 +82,41 @@ class Footage:
         if not count:
             raise InputError(f"{self.path}: no frame could be read: it is not a bag, a video or a folder of images")
 
-    def _from_pictures(self) -> Iterator[Still]:
-        files = [
-            file for file in (self.path, *self.path.rglob("*")) if file.suffix.lower() in _PICTURES and file.is_file()
-        ]
-        for file in sorted(files, key=natural_key):
-            if not file.name.startswith(".") and (image := self._decoded(file, cv2.IMREAD_COLOR)) is not None:
-                yield Still(cv2.cvtColor(image, cv2.COLOR_BGR2RGB), None, self._mount)
+    def _pictures(self, files: list[Path]) -> Iterator[tuple[Path, Still]]:
+        for file in files:
+            if (image := self._read(file, cv2.IMREAD_COLOR)) is not None:
+                yield file, Still(image, None, self.mount, str(file))
 
-    def _from_video(self) -> Iterator[Still]:
-        os.environ.setdefault("OPENCV_FFMPEG_LOGLEVEL", "-8")  # quiet
-        cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_SILENT)
-        video = cv2.VideoCapture(str(self.path.resolve()), cv2.CAP_FFMPEG)  # it applies a phone's rotation
-        while (image := video.read()[1]) is not None:
-            yield Still(cv2.cvtColor(image, cv2.COLOR_BGR2RGB), None, self._mount)
+    def _open_dataset(self, dataset: Dataset) -> Iterator[Still]:
+        about = dataset.manifest
+        self.camera = self.camera or (about.camera if about.calibrated else None)
+        self.has_depth, self.has_masks, self.has_boxes = about.has_depth, about.has_masks, about.has_boxes
+        self.classes = about.classes
+        return (
+            Still(
+                frame.image,
+                frame.depth_m if about.has_depth else None,
+                frame.level_from_camera,
+                f"{self.path}#{index}",
+                classes=frame.classes if about.has_masks else None,
+                objects=frame.objects,
+            )
+            for index, frame in enumerate(dataset)
+        )
 
     def _from_tum(self, rows: list[tum.Row]) -> Iterator[Still]:
         for row in rows:
-            if (image := self._decoded(row.colour, cv2.IMREAD_COLOR)) is None:
+            if (image := self._read(row.colour, cv2.IMREAD_COLOR)) is None:
                 continue
-            depth = self._decoded(row.depth, cv2.IMREAD_ANYDEPTH) if row.depth else None
+            depth = self._read(row.depth, cv2.IMREAD_ANYDEPTH) if row.depth else None
             if depth is not None and depth.dtype != np.uint16:
                 raise InputError(f"{row.depth}: TUM depth is 16-bit, and this is {depth.dtype}")
             depth_m = None if depth is None else depth * np.float32(1 / tum.UNITS_PER_M)
-            tilt = self._mount if row.level_from_camera is None else row.level_from_camera
-            yield Still(cv2.cvtColor(image, cv2.COLOR_BGR2RGB), depth_m, tilt)
+            tilt = self.mount if row.level_from_camera is None else row.level_from_camera
+            yield Still(image, depth_m, tilt, str(row.colour))
 
-    def _decoded(self, file: Path, flags: int) -> Array | None:
-        content = np.fromfile(file, np.uint8) if file.is_file() else np.empty(0, np.uint8)
-        image = cv2.imdecode(content, flags) if len(content) else None
+    def _read(self, file: Path, flags: int) -> Array | None:
+        image = read_picture(file, flags)
         self.skipped += image is None
         return image
 
@@ -123,7 +144,9 @@ class Footage:
                 )
                 try:
                     depth_m = depth.at(time_s, self.camera) if depth and self.camera else None
-                    yield Still(rgb_from_message(message), depth_m, tilt @ self._mount)
+                    yield Still(
+                        rgb_from_message(message), depth_m, tilt @ self.mount, f"{self.path}@{time_s:.6f}", time_s
+                    )
                 except InputError:
                     self.skipped += 1
 

@@ -37,15 +37,16 @@ class MessageBuilder:
     def point(self, values: Array) -> Any:
         return self.vector(values, "geometry_msgs/Point")
 
-    def pose(self, header: Any, position_m: Array) -> Any:
-        pose = self.new("geometry_msgs/Pose", position=self.point(position_m), orientation=self._turn(0.0))
+    def pose(self, header: Any, position_m: Array, yaw_rad: float = 0.0) -> Any:
+        pose = self.new("geometry_msgs/Pose", position=self.point(position_m), orientation=self._turn(yaw_rad))
         return self.new("geometry_msgs/PoseStamped", header=header, pose=pose)
 
     def image(self, header: Any, pixels: Array) -> Any:
-        """`rgb8` from uint8 (height, width, 3), or `32FC1` from float32 (height, width)."""
+        """`rgb8` from uint8 (height, width, 3), and `mono8` or `32FC1` from uint8 or float32 (height, width)."""
         height, width = pixels.shape[:2]
         shape = {"height": height, "width": width, "step": pixels.nbytes // height}
-        encoding, data = "rgb8" if pixels.dtype == np.uint8 else "32FC1", self._sequence(pixels.tobytes(), "B")
+        encoding = "rgb8" if pixels.ndim == 3 else "mono8" if pixels.dtype == np.uint8 else "32FC1"
+        data = self._sequence(pixels.tobytes(), "B")
         return self.new("sensor_msgs/Image", header=header, encoding=encoding, data=data, **shape)
 
     def camera_info(self, header: Any, camera: Camera) -> Any:

@@ -12,26 +12,37 @@ _MOST_HELD_OUT_SCENES = 64
 _POOL_SHARDS = 24
 
 
-class Split:
-    """The last scenes of each data set are held out."""
+def common_classes(datasets: Sequence[Dataset]) -> list[str]:
+    for dataset in datasets:
+        if dataset.manifest.classes != datasets[0].manifest.classes:
+            raise InputError(f"{dataset.folder} has other classes than {datasets[0].folder}")
+    return datasets[0].manifest.classes
 
-    def __init__(self, datasets: Sequence[Dataset]) -> None:
+
+class Split:
+    """The last scenes of each data set are held out: a tenth, and at least `least_held`. None holds out nothing."""
+
+    def __init__(self, datasets: Sequence[Dataset], least_held: int | None = 4) -> None:
         self._parts = []
         for dataset in datasets:
             scenes = int(dataset.read(dataset.manifest.shards[-1]).scene[-1]) + 1
-            if scenes < 8:
+            if least_held and scenes < 2 * least_held:
                 raise InputError(
-                    f"{dataset.folder} has {scenes} scenes, and training needs 8: render 256 frames or more"
+                    f"{dataset.folder} has {scenes} scenes, and training needs {2 * least_held}: "
+                    f"give it {-(-2 * least_held * len(dataset) // scenes)} frames or more"
                 )
-            self._parts.append((dataset, scenes - min(max(int(_HELD_OUT_SHARE * scenes), 4), _MOST_HELD_OUT_SCENES)))
+            held = (
+                0 if least_held is None else min(max(int(_HELD_OUT_SHARE * scenes), least_held), _MOST_HELD_OUT_SCENES)
+            )
+            self._parts.append((dataset, scenes - held))
 
-    def held_out(self) -> list[tuple[Frame, Camera]]:
+    def held_out(self, most: int | None = None) -> list[tuple[Frame, Camera]]:
         found = []
-        for dataset, first_held in self._parts:
+        for dataset, first_held in dict.fromkeys(self._parts):  # one that is named twice is trained on twice as often
             for shard in reversed(dataset.manifest.shards):
                 frames = dataset.read(shard)
                 found += [(frame, dataset.manifest.camera) for frame in unstack(frames) if frame.scene >= first_held]
-                if frames.scene[0] < first_held:
+                if frames.scene[0] < first_held or (most and len(found) >= most):
                     break
         return found
 

@@ -8,6 +8,7 @@ from pydantic import Field
 
 from genesis_perception import Vehicle
 from genesis_perception.message_avoider import AvoiderSettings
+from mav_detector.spotter import SpotterSettings
 from motion_primitives import GuardSettings
 from synfly_core import InputError
 from synfly_core.yaml_file import Settings
@@ -18,11 +19,26 @@ STAND_IN_PORT = 24540  # not a port that a real controller is likely to be forwa
 OdometrySource = Literal["controller", "estimator"]
 
 
-class AvoidParameters(AvoiderSettings):
-    passive: bool = False
+class CameraParameters(Settings):
+    """Of every node that runs a network on the camera's images."""
+
     model: str = ""
     provider: Literal["auto", "tensorrt", "cuda", "cpu"] = "auto"
     camera_file: str = ""
+    rectified: bool = False
+
+
+class AvoidParameters(AvoiderSettings, CameraParameters):
+    passive: bool = False
+
+
+class DetectParameters(SpotterSettings, CameraParameters):
+    detector_model: str = ""
+    twist_frame: TwistFrame = "auto"
+
+
+class SegmentParameters(CameraParameters):
+    segmenter_model: str = ""
 
 
 class AutopilotParameters(GuardSettings):
@@ -59,7 +75,14 @@ class GazeboCameraParameters(Settings):
 
 
 # The nodes share one file, so each passes over the others' keys, and only a key of none is a mistake.
-SCHEMAS = AvoidParameters, AutopilotParameters, SimParameters, GazeboCameraParameters
+SCHEMAS = (
+    AvoidParameters,
+    AutopilotParameters,
+    DetectParameters,
+    SegmentParameters,
+    SimParameters,
+    GazeboCameraParameters,
+)
 FIELDS = {name: field for schema in SCHEMAS for name, field in schema.model_fields.items()}
 KNOWN = frozenset(FIELDS)
 _ROS_OWN = ("use_sim_time", "start_type_description_service", "qos_overrides")

@@ -48,6 +48,8 @@ class Course:
     vehicle: Vehicle = field(default_factory=Vehicle)
     grey: bool = False
     own_world: OwnWorld | None = None
+    site: int | None = None  # fixes Gazebo's materials
+    follow_m: float | None = None  # follow another drone this far behind, with no goal of its own
 
     def streams(self) -> Streams:
         return Streams(*map(np.random.default_rng, np.random.SeedSequence([self.seed, _FLIGHT_STREAM]).spawn(5)))

@@ -34,6 +34,7 @@ class Referee:
         radius_m: float,
         speed_cap_mps: float,
         by_contact: bool = False,
+        goal_radius_m: float = GOAL_M,
     ) -> None:
         """`by_contact` leaves crashes to a physics engine, which calls `touch`."""
         self._seed, self._goal_m, self._clearance_m = seed, goal_m, clearance_m
@@ -43,6 +44,7 @@ class Referee:
             by_contact,
             False,
         )
+        self._goal_radius_m = goal_radius_m
         self._first: VehicleState | None = None
         self._last_m = goal_m
         self._distance_m = self._max_speed_mps = self._unchecked_m = 0.0
@@ -68,9 +70,9 @@ class Referee:
         duration_s = truth.time_s - self._first.time_s
         allowed_s = 20 + 3 * math.dist(self._first.position_m, self._goal_m) / self._speed_cap_mps
         outcome: Outcome
-        if self._touched if self._by_contact else self._min_clearance_m <= 0:
+        if self._touched or (not self._by_contact and self._min_clearance_m <= 0):
             outcome = "crash"
-        elif math.dist(truth.position_m[:2], self._goal_m[:2]) < GOAL_M:
+        elif math.dist(truth.position_m[:2], self._goal_m[:2]) < self._goal_radius_m:
             outcome = "goal"
         elif duration_s > allowed_s:
             outcome = "timeout"

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from synfly_core import Array
-from synfly_sim.world import Part, Thing, World
+from synfly_sim.world import Area, Part, Thing, World
 
 BOX, CYLINDER, SPHERE = range(3)
 SKY_CLASS, GROUND_CLASS = 0, 1
@@ -60,7 +60,7 @@ def build_scene(world: World, rng: np.random.Generator) -> Scene:
     for thing in world.objects:
         if rng.random() >= thing.chance:
             continue
-        places = _places(thing, corners, rng)
+        places = _places(thing, limited_area(corners, thing.within_m), rng)
         yaws = np.radians(rng.uniform(*thing.yaw_deg, len(places)))
         parts = [
             _solids(part, classes.index(part.class_name), places, yaws, rng)
@@ -70,6 +70,10 @@ def build_scene(world: World, rng: np.random.Generator) -> Scene:
         gaps = np.min([part.distances_m(point) for part in parts for point in (start, goal)], axis=0)
         tables += [part.take(gaps > _CLEARING_M) for part in parts]
     return Scene(world, Solids(*map(np.concatenate, zip(*tables, strict=True))), start, goal, corners)
+
+
+def limited_area(corners: Array, within_m: Area | None) -> Array:
+    return corners if within_m is None else np.transpose(within_m).clip(*corners)
 
 
 def _places(thing: Thing, corners: Array, rng: np.random.Generator) -> Array:

@@ -7,6 +7,7 @@ import cv2
 import numpy as np
 
 from synfly_core import Array
+from synfly_io.augmentation import grained
 
 _REFERENCE_WIDTH = 128  # blur and noise are stated at this width, so that resolution does not change the look
 
@@ -28,8 +29,7 @@ class Sensor:
         if min(self.blur_px) > 0:
             image = cv2.GaussianBlur(image, (0, 0), self.blur_px[0] * scale, sigmaY=self.blur_px[1] * scale)
         image = cv2.LUT(image, (255 * np.linspace(0, 1, 256) ** self.gamma).astype(np.uint8))
-        grain = _grain(image.size)[rng.integers(image.size) :][: image.size].reshape(image.shape)
-        return cv2.addWeighted(image, 1.0, grain, self.noise * scale / 32, -4 * self.noise * scale)
+        return grained(image, self.noise * scale, rng)
 
 
 def random_sensor(rng: np.random.Generator) -> Sensor:
@@ -47,9 +47,3 @@ def random_sensor(rng: np.random.Generator) -> Sensor:
 def _radius_squared(height: int, width: int) -> Array:
     squares = (np.linspace(-1, 1, height)[:, None] ** 2 + np.linspace(-1, 1, width) ** 2) / 2
     return np.repeat(squares[..., None], 3, -1).astype(np.float32)
-
-
-@lru_cache(maxsize=4)
-def _grain(size: int) -> Array:
-    """Noise of mean 128 and deviation 32. A frame takes a slice, which is far cheaper than drawing anew."""
-    return np.random.default_rng(0).normal(128.5, 32, 2 * size).clip(0, 255).astype(np.uint8)

@@ -27,6 +27,7 @@ _Length = Annotated[float, Field(ge=0.001, le=MAX_SIDE_M)]
 # One number, or [lowest, highest] to draw from.
 Span = Annotated[tuple[_Number, _Number], BeforeValidator(_as_pair), AfterValidator(_ordered)]
 Size = Annotated[tuple[_Length, _Length], BeforeValidator(_as_pair), AfterValidator(_ordered)]
+Area = tuple[Span, Span]  # x and y
 
 
 class Part(Settings):
@@ -57,7 +58,8 @@ class Thing(Part):
     one_per_m2: Size | None = None
     lattice_m: Size | None = None
     along_edge_m: Size | None = None
-    at_m: list[tuple[Span, Span]] | None = None
+    at_m: list[Area] | None = None
+    within_m: Area | None = None  # the part of the world that the first three rules fill
     yaw_deg: Span = (0.0, 360.0)
     chance: float = Field(default=1.0, gt=0, le=1)  # that a scene holds this object at all
     parts: list[Part] = Field(default=[], max_length=50)
@@ -66,10 +68,14 @@ class Thing(Part):
     def _placed_one_way(self) -> "Thing":
         if sum(rule is not None for rule in (self.one_per_m2, self.lattice_m, self.along_edge_m, self.at_m)) != 1:
             raise ValueError("give exactly one of one_per_m2, lattice_m, along_edge_m and at_m")
+        if self.within_m and self.at_m is not None:
+            raise ValueError("within_m does not apply to at_m")
         return self
 
     def most_solids(self, length_m: float, width_m: float) -> float:
         copies: float = len(self.at_m or ())
+        if self.within_m:
+            length_m, width_m = (high - low for low, high in self.within_m)
         if self.one_per_m2:
             copies = length_m * width_m / self.one_per_m2[0]
         elif self.lattice_m:
@@ -88,6 +94,8 @@ class World(Settings):
     flying_height_m: float = Field(default=1.5, ge=0.3, le=100)
     room_height_m: Size | None = None  # walls and a ceiling
     view_yaw_deg: Span = (-180.0, 180.0)  # which ways `synfly render` looks
+    view_within_m: Area | None = None  # and where it stands
+    ground_class: str = "ground"
     objects: list[Thing] = Field(default=[], max_length=500)
 
     @model_validator(mode="after")
@@ -98,8 +106,10 @@ class World(Settings):
             raise ValueError("room_height_m must be at least 0.5 m above flying_height_m")
         if sum(thing.most_solids(*self.size_m) for thing in self.objects) > MAX_SOLIDS:
             raise ValueError(f"a world may hold at most {MAX_SOLIDS:,} solids")
-        if len(self.classes) > 256:
-            raise ValueError("a world may have at most 256 classes")
+        if self.ground_class in ("sky", "wall", "ceiling"):
+            raise ValueError(f"the ground cannot be of class '{self.ground_class}'")
+        if len(self.classes) > 255:
+            raise ValueError("a world may have at most 255 classes")
         return self
 
     @classmethod
@@ -118,4 +128,4 @@ class World(Settings):
         """Class names by id. The sky is 0 and the ground is 1."""
         room = ["wall", "ceiling"] if self.room_height_m else []
         parts = [part.class_name for thing in self.objects for part in (thing, *thing.parts)]
-        return list(dict.fromkeys(["sky", "ground", *room, *parts]))
+        return list(dict.fromkeys(["sky", self.ground_class, *room, *parts]))

@@ -37,6 +37,7 @@ def train_collision(
     seed: int = 0,
     overwrite: bool = False,
     start_from: Path | None = None,
+    rate_share: float = 1.0,
 ) -> Card:
     """Write `out` and its `.safetensors`. A run that was killed continues from its checkpoint."""
     output, split, paper = ModelOutput(out, overwrite), Split(datasets), preset == "paper"
@@ -48,20 +49,20 @@ def train_collision(
     recipe = {
         "preset": preset,
         "seed": seed,
-        "data": [dataset.manifest.recipe | {"frames": len(dataset)} for dataset in datasets],
+        "data": [dataset.summary for dataset in datasets],
     }
     torch.manual_seed(seed)
     network: nn.Module
     if paper:
         network, examples = PaperNetwork(), Examples(settings, 16, None)
-        loss, optimisation = _paper_loss, Optimisation(1e-3, l2=_PAPER_L2)
+        loss, optimisation = _paper_loss, Optimisation(1e-3 * rate_share, l2=_PAPER_L2)
     else:
         network = FieldNetwork(settings)
         examples = Examples(settings, 2, network.cells_m())
-        loss, optimisation = _field_loss, Optimisation(4e-3, weight_decay=0.03, muon=True)
+        loss, optimisation = _field_loss, Optimisation(4e-3 * rate_share, weight_decay=0.03, method="muon")
     if start_from:
         recipe["started_from"] = load_weights(network, start_from, TASK).recipe
-    batches = partial(_batches, split, examples, seed)
+    batches = partial(_batches, split, examples)
     run = fit(network, batches, loss, optimisation, 60 * minutes, output.checkpoint, recipe)
 
     held_out = split.held_out()
@@ -70,7 +71,7 @@ def train_collision(
     scoring = [item for item in held_out if not item[0].scene // 2 % 2] or held_out
     checks = Examples(settings, 8, None)
     shipped = _calibrated(network, checks, calibration)
-    recipe |= {"minutes": round(run.seconds / 60, 1), "images_seen": run.steps * _BATCH, "device": run.device}
+    recipe |= run.summary(_BATCH)
     card = Card(task=TASK, camera=MODEL_CAMERA, settings=settings.model_dump(), recipe=recipe)
     trials = [
         checks.batch([item], np.random.default_rng(seed), augment=True) for item in held_out[:: len(held_out) // 8]
@@ -85,8 +86,7 @@ def train_collision(
     )
 
 
-def _batches(split: Split, examples: Examples, seed: int, first_step: int) -> Iterator[Batch]:
-    rng = np.random.default_rng([seed, first_step])
+def _batches(split: Split, examples: Examples, rng: np.random.Generator) -> Iterator[Batch]:
     frames = split.shuffled(rng)
     while True:
         yield examples.batch([next(frames) for _ in range(_BATCH)], rng, augment=True)

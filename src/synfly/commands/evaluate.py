@@ -6,50 +6,59 @@ from typing import Annotated, Any
 
 import typer
 
-from synfly.commands.options import Json, Seed, show
-from synfly_core.progress import progress
-
-_COLUMNS = {
-    "auroc": ("AUROC", ".4f"),
-    "log_loss": ("log loss", ".4f"),
-    "false_safe_rate": ("false-safe", ".2%"),
-    "pass_rate": ("pass rate", ".1%"),
-}
+from synfly.commands.options import Json, Seed, Threshold, needs_extra, show
+from synfly.commands.score_tables import scores_table
+from synfly_core import InputError
+from synfly_core.resources import find_file
 
 
 def evaluate(
     model: Annotated[str, typer.Argument(help="A model file, or a shipped model's name.")],
-    dataset: Annotated[Path, typer.Argument(help="A data set with depth.")],
+    dataset: Annotated[Path, typer.Argument(help="A data set with depth, masks or boxes, as the model needs.")],
+    threshold: Threshold = None,
     seed: Seed = 0,
     as_json: Json = False,
 ) -> None:
-    """Score a model on a data set, beside a baseline that never sees the image.
+    """Score a collision model, a segmenter or a detector on a data set.
 
     Example: synfly evaluate collision out/forest
     """
-    from genesis_perception import CollisionPredictor
-    from genesis_perception.scores import score_collision
-    from synfly_core import Camera
+    from synfly_core.model_file import open_model
+    from synfly_core.progress import progress
     from synfly_io import Dataset, Frame
 
-    predictor, data = CollisionPredictor.load(model), Dataset(dataset).with_depth()
-    total = len(data)
+    path, data = find_file(model, "models", ".onnx"), Dataset(dataset)
+    task, total, about = open_model(path, None)[1].task, len(data), data.manifest
+    if threshold and task != "detection":
+        raise InputError(f"--threshold is for detectors, and {model} is a {task} model")
 
-    def frames() -> Iterator[tuple[Frame, Camera]]:
+    def frames(checked: Dataset) -> Iterator[Frame]:
         with progress("scoring") as update:
-            for done, frame in enumerate(data):
+            for done, frame in enumerate(checked):
                 update(done / total, f"{done:,} frames")
-                yield frame, data.manifest.camera
+                yield frame
 
-    scores = score_collision(predictor, frames(), seed)
-    show({"frames": total, "scores": scores}, as_json, f"{total:,} frames\n{scores_table(scores)}")
+    scores: dict[str, Any]
+    if task == "collision":
+        from genesis_perception import CollisionPredictor
+        from genesis_perception.scores import score_collision
 
+        scores = score_collision(
+            CollisionPredictor(path), ((frame, about.camera) for frame in frames(data.with_depth())), seed
+        )
+    elif task == "segmentation":
+        from genesis_perception import Segmenter
+        from genesis_perception.segmentation_scores import score_segmenter
 
-def scores_table(scores: dict[str, Any]) -> str:
-    lines = [" " * 22 + "".join(f"{title:>12}" for title, _ in _COLUMNS.values())]
-    for primitives in ("all", "in_view"):
-        for who, parts in scores.items():
-            row = parts[primitives]
-            cells = ("-" if row[key] is None else format(row[key], form) for key, (_, form) in _COLUMNS.items())
-            lines.append(f"{primitives:9}{who:13}".replace("_", "-") + "".join(f"{cell:>12}" for cell in cells))
-    return "\n".join(lines)
+        scores = score_segmenter(Segmenter(path), frames(data.with_masks()), about.classes)
+    elif task == "detection":
+        with needs_extra("train"):
+            from mav_detector.scores import score_detector
+        from mav_detector import Detector
+
+        scores = score_detector(Detector(path), frames(data.with_boxes()), about.classes, threshold)
+    else:
+        raise InputError(
+            f"{model} is a {task} model, which has no labels to be scored on: `synfly info` shows its signals"
+        )
+    show({"frames": total, "scores": scores}, as_json, f"{total:,} frames\n{scores_table(task, scores)}")

@@ -6,7 +6,18 @@ from typing import Annotated, Any
 
 import typer
 
-from synfly.commands.options import Json, Overwrite, Processes, Seed, parse_resolution, positive, require_ros, show
+from synfly.commands.options import (
+    Json,
+    Overwrite,
+    Processes,
+    Seed,
+    Site,
+    needs_extra,
+    parse_resolution,
+    positive,
+    require_ros,
+    show,
+)
 from synfly_core import Camera, InputError
 from synfly_core.output import check_output, whole_output
 from synfly_sim import Style
@@ -28,10 +39,19 @@ def fly(
         str | None, typer.Option(help="A model file, `oracle` or `blind`.", show_default="collision")
     ] = None,
     style: Annotated[Style, typer.Option(help="How the world looks.")] = Style.RANDOMISED,
-    resolution: Annotated[str, typer.Option(help="Of the vehicle's camera.")] = "128x96",
+    resolution: Annotated[
+        str, typer.Option(help="Of the vehicle's camera.", show_default="128x96, or 320x240 to follow")
+    ] = "",
+    follow: Annotated[
+        float | None,
+        typer.Option(
+            metavar="METRES", max=20, callback=positive, help="Follow another drone this far behind, by the detector."
+        ),
+    ] = None,
     ros: Annotated[bool, typer.Option("--ros", help="Fly in real time through the sim and avoid nodes.")] = False,
     gazebo: Annotated[bool, typer.Option("--gazebo", help="Fly in Gazebo, through avoid and autopilot.")] = False,
     window: Annotated[bool, typer.Option("--window", help="Show Gazebo's window.")] = False,
+    site: Site = None,
     start: Annotated[str, typer.Option(metavar="X,Y,Z", help="In an SDF world.")] = "",
     goal: Annotated[str, typer.Option(metavar="X,Y", help="In an SDF world.")] = "",
     out: Annotated[Path | None, typer.Option(help="A folder for report.html and junit.xml.")] = None,
@@ -56,9 +76,15 @@ def fly(
     from synfly_sim.gazebo.server import find_gazebo
 
     rules, own_world = load_world(world, length, start, goal)
-    course = Course(rules, seed, style, speed, Camera.from_fov(*parse_resolution(resolution), 90), own_world=own_world)
-    if (own_world or window) and not gazebo:
-        raise InputError(f"{'an SDF world' if own_world else '--window'} needs --gazebo")
+    camera = Camera.from_fov(*parse_resolution(resolution or ("320x240" if follow else "128x96")), 90)
+    course = Course(rules, seed, style, speed, camera, own_world=own_world, site=site, follow_m=follow)
+    if (own_world or window or site is not None) and not gazebo:
+        raise InputError(f"{'an SDF world' if own_world else '--window' if window else '--site'} needs --gazebo")
+    if follow and (ros or gazebo or record):
+        raise InputError("--follow flies in one process, without --ros, --gazebo or --record")
+    if follow:
+        with needs_extra("train"):
+            import synfly.following  # noqa: F401
     if gazebo:
         find_gazebo()
     if ros or gazebo:
@@ -92,6 +118,11 @@ def _text(result: dict[str, Any]) -> str:
     listed = runs if len(runs) <= _LISTED_RUNS else [run for run in runs if run["outcome"] != "goal"][:_LISTED_RUNS]
     lines = [
         "seed {seed}: {outcome} after {distance_m:.1f} m, at a mean of {mean_speed_mps:.2f} m/s".format(**run)
+        + (
+            ", {mean_gap_m:.1f} m behind a leader in view for {leader_in_view:.0%}".format(**run)
+            if "mean_gap_m" in run
+            else ""
+        )
         for run in listed
     ]
     if len(runs) > 1:

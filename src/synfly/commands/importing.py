@@ -11,19 +11,38 @@ from synfly.commands.sources import (
     DepthCamera,
     DepthOffset,
     DepthPose,
+    FieldOfView,
     ParamsFile,
     Topic,
-    avoid_parameters,
     depth_options,
+    mounted_camera,
 )
-from synfly_core.yaml_file import validated
+
+_WIDEST_PX, _WIDTH_PX = 1920, 320  # small drones would not survive the second
 
 
 def import_(
-    source: Annotated[Path, typer.Argument(help="A bag, a video, a folder of images or a TUM RGB-D folder.")],
+    source: Annotated[
+        Path,
+        typer.Argument(
+            help="A bag, a video, a folder of images, a TUM RGB-D folder, a COCO file, or images/ beside masks/."
+        ),
+    ],
     out: Annotated[Path, typer.Option(help="The data set's folder.")],
     camera: CameraFile = None,
-    width: Annotated[int, typer.Option(min=16, max=1920, help="Wider frames are shrunk to this.")] = 320,
+    fov: FieldOfView = 90.0,
+    width: Annotated[
+        int | None,
+        typer.Option(
+            min=16, max=_WIDEST_PX, help="Wider frames are shrunk to this.", show_default="320, or 1920 with boxes"
+        ),
+    ] = None,
+    classes: Annotated[
+        str,
+        typer.Option(
+            metavar="NAME,NAME", help="Of the masks' ids, from 0.", show_default="classes.txt, or background,drone"
+        ),
+    ] = "",
     params_file: ParamsFile = None,
     depth_camera: DepthCamera = None,
     depth_pose: DepthPose = "",
@@ -36,21 +55,29 @@ def import_(
     overwrite: Overwrite = False,
     as_json: Json = False,
 ) -> None:
-    """Turn a recording into a data set. Where it has depth, that gives the labels.
+    """Turn a recording into a data set. Its depth, boxes or masks become the labels.
 
     Example: synfly import my_bag --out out/site_data
     """
-    from genesis_perception.message_avoider import AvoiderSettings
     from synfly_io.bags import Topics
     from synfly_io.footage import Footage
     from synfly_io.importing import import_footage
 
-    parameters, calibration = avoid_parameters(params_file, camera)
-    mount = validated(AvoiderSettings, parameters, "parameter").body_from_camera
+    calibration, mount = mounted_camera(params_file, camera)
     topics = Topics(image, camera_info, depth, depth_info, odometry)
-    footage = Footage(source, calibration, topics, depth_options(depth_camera, depth_pose, depth_offset), mount)
-    frames = len(import_footage(footage, out, width, overwrite))
-    about = {"has_depth": footage.has_depth, "calibrated": footage.camera is not None, "notes": footage.notes}
+    names = [name.strip() for name in classes.split(",")] if classes else None
+    footage = Footage(source, calibration, topics, depth_options(depth_camera, depth_pose, depth_offset), mount, names)
+    frames = len(
+        import_footage(footage, out, width or (_WIDEST_PX if footage.has_boxes else _WIDTH_PX), overwrite, fov)
+    )
+    about = {
+        "has_depth": footage.has_depth,
+        "calibrated": footage.camera is not None,
+        "classes": footage.classes,
+        "notes": footage.notes,
+    }
     kind = "with depth" if footage.has_depth else "without depth" if footage.camera else "without depth or calibration"
+    if footage.classes:
+        kind = f"with {'masks' if footage.has_masks else 'boxes'} of {', '.join(footage.classes)}"
     text = "\n".join([*footage.notes, f"{frames:,} frames {kind} in {out}; {footage.skipped:,} skipped"])
     show({"frames": frames, "skipped": footage.skipped, "dataset": str(out), **about}, as_json, text)

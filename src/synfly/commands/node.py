@@ -12,6 +12,8 @@ from synfly.commands.options import require_ros
 class Name(str, Enum):
     AVOID = "avoid"
     AUTOPILOT = "autopilot"
+    DETECT = "detect"
+    SEGMENT = "segment"
     SIM = "sim"
     SITL = "sitl"
     GAZEBO_CAMERA = "gazebo_camera"

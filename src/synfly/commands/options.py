@@ -17,6 +17,18 @@ _MAX_PIXELS = 1920 * 1080
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON object, and nothing else, on stdout.")]
 Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace an earlier result at --out.")]
 Seed = Annotated[int, typer.Option(min=0, max=2**32 - 1, help="The same seed gives the same result.")]
+Minutes = Annotated[
+    float, typer.Option(callback=lambda value: positive(value), help="Time to train for. Export comes after.")
+]
+Threshold = Annotated[
+    float | None,
+    typer.Option(
+        max=0.999, callback=lambda value: positive(value), help="A detection's least score.", show_default="the model's"
+    ),
+]
+Site = Annotated[
+    int | None, typer.Option(min=0, help="Keeps Gazebo's materials the same for every seed, as in one real place.")
+]
 Processes = Annotated[int | None, typer.Option(min=1, max=1024, help="Processes to use.", show_default="every core")]
 
 
@@ -27,13 +39,13 @@ def positive(value: float | None) -> float | None:
     return value
 
 
-def parse_resolution(text: str) -> tuple[int, int]:
+def parse_resolution(text: str, most_pixels: int = _MAX_PIXELS) -> tuple[int, int]:
     match = re.fullmatch(r"(\d{1,5})\s*[xX]\s*(\d{1,5})", text.strip())
     if not match:
         raise InputError(f"--resolution takes WIDTHxHEIGHT, such as 320x240, not '{text}'")
     width, height = int(match[1]), int(match[2])
-    if width * height > _MAX_PIXELS:
-        raise InputError(f"--resolution {text} is past the simulator's limit of 1920x1080 pixels")
+    if width * height > most_pixels:
+        raise InputError(f"--resolution {text} is past the limit of {most_pixels:,} pixels")
     return width, height
 
 

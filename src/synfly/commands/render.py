@@ -5,8 +5,8 @@ from typing import Annotated
 
 import typer
 
-from synfly.commands.options import Json, Overwrite, Processes, Seed, parse_resolution, show
-from synfly_core import Camera
+from synfly.commands.options import Json, Overwrite, Processes, Seed, Site, parse_resolution, show
+from synfly_core import Camera, InputError
 from synfly_sim import Style, World
 
 
@@ -16,7 +16,13 @@ def render(
     out: Annotated[Path, typer.Option(help="The data set's folder.")],
     style: Annotated[Style, typer.Option(help="Keep `unseen` for scoring.")] = Style.RANDOMISED,
     gazebo: Annotated[bool, typer.Option("--gazebo", help="Record from Gazebo, which has a look of its own.")] = False,
-    resolution: Annotated[str, typer.Option(help="Of a camera with a 90 degree lens.")] = "64x48",
+    site: Site = None,
+    resolution: Annotated[
+        str, typer.Option(help="Of the frames. Take 128x96 for a segmenter or a translator.")
+    ] = "64x48",
+    camera: Annotated[
+        Path | None, typer.Option(help="A calibration, in place of a 90 degree lens. The width is kept.")
+    ] = None,
     seed: Seed = 0,
     processes: Processes = None,
     overwrite: Overwrite = False,
@@ -28,8 +34,11 @@ def render(
     """
     from synfly.rendering import render_dataset
 
-    camera = Camera.from_fov(*parse_resolution(resolution), 90)
+    if (site is not None and not gazebo) or (camera and gazebo):
+        raise InputError("--site is for --gazebo, and --camera is for the built-in renderer")
+    width, height = parse_resolution(resolution)
+    lens = Camera.load(camera).at_width(width) if camera else Camera.from_fov(width, height, 90)
     dataset = render_dataset(
-        World.load(world), None if gazebo else style, camera, frames, seed, out, overwrite, processes
+        World.load(world), None if gazebo else style, lens, frames, seed, out, overwrite, processes, site
     )
     show({"frames": len(dataset), "dataset": str(out)}, as_json, f"{len(dataset):,} frames in {out}")

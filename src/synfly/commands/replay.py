@@ -6,8 +6,8 @@ from typing import Annotated, Any
 
 import typer
 
-from synfly.commands.evaluate import scores_table
 from synfly.commands.options import Json, Overwrite, Seed, show
+from synfly.commands.score_tables import scores_table
 from synfly.commands.sources import (
     CameraFile,
     DepthCamera,
@@ -33,6 +33,9 @@ def replay(
     model: Annotated[
         list[str] | None, typer.Option(help="A model file. Repeat it to compare.", show_default="collision")
     ] = None,
+    detector: Annotated[
+        str, typer.Option(help="Marks drones in the pictured frames. `none` does without.")
+    ] = "mav_detector",
     speed: Annotated[float, typer.Option(min=0, max=20, help="In m/s, where there is no odometry.")] = 2.0,
     goal: Annotated[str, typer.Option(metavar="X,Y", help="In place of the bag's, in the odometry's frame.")] = "",
     params_file: ParamsFile = None,
@@ -75,6 +78,7 @@ def replay(
         speed,
         numbers("--goal", goal, "X,Y") if goal else None,
         seed,
+        None if detector == "none" else detector,
     )
     out = out or next(path for number in count(1) if not (path := Path(f"replay-{number}")).exists())
     with whole_output(out, overwrite, (PAGE, TABLE, BAG)) as folder:
@@ -114,5 +118,5 @@ def _text(summary: dict[str, Any]) -> str:
                 "{same} of {compared} commands are the same as those recorded".format(**model["recorded_commands"])
             )
         if model["scores"]:
-            lines.append(scores_table(model["scores"]))
+            lines.append(scores_table("collision", model["scores"]))
     return "\n".join([*lines, *summary["missed_limits"], f"report: {summary['report']}"])

@@ -5,7 +5,8 @@ from typing import Annotated, Any
 
 import typer
 
-from synfly_core import Camera
+from synfly.commands.options import positive
+from synfly_core import Array, Camera
 from synfly_core.numbers import numbers
 
 _PANEL = "Topics: found by type unless named; `none` does without"
@@ -13,6 +14,9 @@ Topic = Annotated[str, typer.Option(metavar="TOPIC", rich_help_panel=_PANEL, sho
 CameraFile = Annotated[Path | None, typer.Option(help="A calibration, in place of the recording's own.")]
 ParamsFile = Annotated[
     Path | None, typer.Option(help="The avoid node's parameters: the camera's mount, the cap, the radius.")
+]
+FieldOfView = Annotated[
+    float, typer.Option(min=10, max=170, callback=positive, help="Without a calibration: the lens's width in degrees.")
 ]
 DepthCamera = Annotated[Path | None, typer.Option(help="The depth camera's calibration.")]
 DepthPose = Annotated[
@@ -45,3 +49,12 @@ def avoid_parameters(path: Path | None, camera: Path | None) -> tuple[dict[str, 
     camera = camera or given.get("camera_file")
     parameters = {name: given[name] for name in AvoiderSettings.model_fields if name in given}
     return parameters, Camera.load(Path(camera).expanduser()) if camera else None
+
+
+def mounted_camera(path: Path | None, camera: Path | None) -> tuple[Camera | None, Array]:
+    """The calibration, and the camera's attitude on the vehicle."""
+    from genesis_perception.message_avoider import AvoiderSettings
+    from synfly_core.yaml_file import validated
+
+    parameters, calibration = avoid_parameters(path, camera)
+    return calibration, validated(AvoiderSettings, parameters, "parameter").body_from_camera

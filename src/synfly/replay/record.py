@@ -3,7 +3,7 @@
 import heapq
 import math
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
@@ -12,6 +12,7 @@ import numpy as np
 
 from genesis_perception.predictor import Perception, Query
 from genesis_perception.scores import Tally
+from mav_detector import Detection, Detector
 from motion_primitives import BLOCKED
 from motion_primitives.grid import PASS_PROBABILITY
 from synfly_core import Array
@@ -48,13 +49,15 @@ class Snapshot:
     probabilities: Array
     commanded_mps2: Array | None  # in the level frame
     labels: Array | None
+    drones: Sequence[Detection] = ()
 
-    def small(self) -> "Snapshot":
-        camera = self.query.camera
-        width = min(_KEPT_WIDTH_PX, camera.width)
-        camera = camera.resized(width, max(round(camera.height * width / camera.width), 2))
+    def small(self, detector: Detector | None) -> "Snapshot":
+        """As it is kept for the report. Drones are looked for first, while there are pixels to see them in."""
+        camera = self.query.camera.at_width(min(_KEPT_WIDTH_PX, self.query.camera.width))
+        scale, found = camera.width / self.query.camera.width, detector.detect(self.query.image_rgb) if detector else []
+        drones = [replace(item, box_xyxy=tuple((scale * np.array(item.box_xyxy)).tolist())) for item in found]
         image = cv2.resize(self.query.image_rgb, (camera.width, camera.height))
-        return replace(self, query=replace(self.query, image_rgb=image, camera=camera))
+        return replace(self, query=replace(self.query, image_rgb=image, camera=camera), drones=drones)
 
 
 @dataclass
@@ -63,6 +66,7 @@ class ModelRecord:
     perception: Perception
     pictures: Thinned[Snapshot]
     write_row: Callable[[str, Row], None]
+    detector: Detector | None
     tally: Tally = field(default_factory=Tally)
     onsets: list[Snapshot] = field(default_factory=list)  # the first frame of each brake
     worst: list[tuple[int, float, Snapshot]] = field(default_factory=list)
@@ -86,9 +90,9 @@ class ModelRecord:
                 row._replace(passed=int((snapshot.probabilities < PASS_PROBABILITY).sum())),
                 self.frames + 1,
             )
-            self.pictures.offer(snapshot.small)
+            self.pictures.offer(lambda: snapshot.small(self.detector))
             if row.mode == "braking" and last and last.mode != row.mode and len(self.onsets) < _MOST_ONSETS:
-                self.onsets.append(snapshot.small())
+                self.onsets.append(snapshot.small(None))
         if last:
             self.seconds[last.mode] += min(max(row.time_s - last.time_s, 0.0), _LONGEST_SPAN_S)
         if last is None or last.reason.partition(" (")[0] != row.reason.partition(" (")[0]:
@@ -114,6 +118,15 @@ class ModelRecord:
             "seconds_in_state": {mode: round(seconds, 2) for mode, seconds in self.seconds.items() if mode},
             "recorded_commands": commands | {"mean_mps2": float(gaps.mean())} if len(gaps) else None,
             "worst_frames": [{"time_s": round(time_s, 3), "false_safe": wrong} for wrong, time_s, _ in self.worst],
+            "drones": [
+                {
+                    "time_s": round(item.time_s, 3),
+                    "labels": [drone.label for drone in item.drones],
+                    "score": item.drones[0].score,
+                }
+                for item in self.pictures.items
+                if item.drones
+            ],
         }
 
     def _rank(self, wrong: int, snapshot: Snapshot) -> None:
@@ -123,5 +136,5 @@ class ModelRecord:
         if wrong > max([floor, *(item[0] for item in rivals)]):
             others = [item for item in self.worst if all(item is not rival for rival in rivals)]
             self.worst = heapq.nlargest(
-                _WORST, [*others, (wrong, snapshot.time_s, snapshot.small())], key=lambda item: item[0]
+                _WORST, [*others, (wrong, snapshot.time_s, snapshot.small(None))], key=lambda item: item[0]
             )

@@ -47,7 +47,11 @@ def _row(row: Row, reason: int) -> list[Any]:
 
 def _picture(record: ModelRecord, snapshot: Snapshot) -> dict[str, Any]:
     drawn = picture_of(
-        snapshot.query, record.perception.settings.primitives, snapshot.probabilities, snapshot.commanded_mps2
+        snapshot.query,
+        record.perception.settings.primitives,
+        snapshot.probabilities,
+        snapshot.commanded_mps2,
+        snapshot.drones,
     )
     return drawn | {
         "time": round(snapshot.time_s, 3),

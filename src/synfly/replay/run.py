@@ -1,6 +1,5 @@
 """Replays a bag, or scores footage that has no real times."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -12,6 +11,7 @@ from genesis_perception import CollisionPredictor
 from genesis_perception.message_avoider import AvoiderSettings
 from genesis_perception.predictor import Query
 from genesis_perception.scores import STATES, scored_states, true_labels
+from mav_detector import Detector
 from synfly.replay.bag_run import BagRun
 from synfly.replay.outputs import Outputs
 from synfly.replay.record import ModelRecord, Row, Snapshot
@@ -21,12 +21,10 @@ from synfly_core.frames import ORIGIN
 from synfly_core.progress import progress
 from synfly_core.thinning import Thinned
 from synfly_core.yaml_file import validated
-from synfly_io import Dataset
 from synfly_io.bag_depth import BagDepth, DepthOptions
 from synfly_io.bags import Bag, Topics, find_topics, is_bag
 from synfly_io.bags.topics import first_messages
-from synfly_io.dataset import MANIFEST
-from synfly_io.footage import Footage, Still
+from synfly_io.footage import Footage
 from synfly_io.image_messages import camera_from_message
 from synfly_io.importing import FRAMES_PER_SCENE
 from synfly_io.journal import Page
@@ -45,6 +43,7 @@ class Request:
     speed_mps: float = 2.0
     goal_m: tuple[float, ...] | None = None
     seed: int = 0
+    detector: str | None = "mav_detector"  # for the pictured frames
 
 
 @dataclass
@@ -66,12 +65,14 @@ class Replay:
 def replay(request: Request, outputs: Outputs) -> Replay:
     timed = is_bag(request.source) if request.source.exists() else True
     names = [Path(model).name for model in request.models]
+    detector = Detector.load(request.detector) if request.detector else None
     records = [
         ModelRecord(
             name if names.count(name) == 1 else model,
             CollisionPredictor.load(None if model == "collision" else model),
             Thinned(_MOST_PICTURES // len(names), _PICTURE_STRIDE if timed else 1),
             outputs.row,
+            detector,
         )
         for name, model in zip(names, request.models, strict=True)
     ]
@@ -148,8 +149,9 @@ def _flown_with(first_page: Any) -> dict[str, Any]:
 
 def _score_stills(request: Request, result: Replay) -> None:
     """Each frame is scored at all the sampled states, and pictured at one of them."""
-    stills, camera, footage = _stills(request)
-    if camera is None:
+    mount = validated(AvoiderSettings, request.parameters, "parameter").body_from_camera
+    stills = Footage(request.source, request.camera, request.topics, request.depth, mount)
+    if (camera := stills.camera) is None:
         raise InputError(f"{request.source} has no calibration: pass one with --camera FILE")
     result.notes.append(
         f"The frames have no real times, so no pilot runs. Each is scored at {STATES} states, "
@@ -178,17 +180,4 @@ def _score_stills(request: Request, result: Replay) -> None:
                 record.add(
                     row, Snapshot(index, one, probabilities[shown], None, None if labels is None else labels[shown])
                 )
-    if footage:
-        result.skipped, result.notes = footage.skipped, result.notes + footage.notes
-
-
-def _stills(request: Request) -> tuple[Iterator[Still], Camera | None, Footage | None]:
-    if not (request.source / MANIFEST).is_file():
-        mount = validated(AvoiderSettings, request.parameters, "parameter").body_from_camera
-        footage = Footage(request.source, request.camera, request.topics, request.depth, mount)
-        return iter(footage), footage.camera, footage
-    about = (dataset := Dataset(request.source)).manifest
-    stills = (
-        Still(frame.image, frame.depth_m if about.has_depth else None, frame.level_from_camera) for frame in dataset
-    )
-    return stills, request.camera or (about.camera if about.calibrated else None), None
+    result.skipped, result.notes = stills.skipped, result.notes + stills.notes

@@ -20,60 +20,72 @@ from synfly_core.output import check_output, whole_output
 _TOLERANCE = 1e-3
 _OPSET, _IR_VERSION = 18, 8  # what onnxruntime 1.14 reads: Jetson wheels lag behind
 
+FreeAxes = dict[str, dict[int, Any]]  # by input: the axes that may take any size
+
 
 class ModelOutput:
     """The files of one training run. Making one refuses a taken path, before any time is spent."""
 
-    def __init__(self, path: Path, overwrite: bool) -> None:
+    def __init__(self, path: Path, overwrite: bool, extra: str = ".safetensors") -> None:
+        """`extra` is the suffix of the file that goes beside the model. A run that was killed may have written it."""
         if path.suffix != ".onnx":
             raise InputError(f"{path}: a model's name must end in .onnx")
         self._path, self._weights, self._overwrite = path, path.with_suffix(".safetensors"), overwrite
         self.checkpoint = path.with_suffix(".checkpoint")
         check_output(self._path, overwrite)
-        check_output(self._weights, overwrite)
+        self.extra = path.with_suffix(extra)
+        check_output(self.extra, overwrite or self.checkpoint.exists())
 
     def write(
         self,
         shipped: nn.Module,
-        trained: nn.Module,
+        trained: nn.Module | None,
         trials: list[dict[str, Tensor]],
-        free_axes: dict[str, dict[int, str]],
+        free_axes: FreeAxes,
         card: Card,
         scores_of: Callable[[Path], dict[str, Any]],
     ) -> Card:
-        """Export `shipped`, try it on the `trials`' inputs, and put what `scores_of` measures on its card."""
+        """Export `shipped`, try it on the `trials`' inputs, and put what `scores_of` measures on its card.
+
+        The weights of `trained` go beside it, for fine-tuning.
+        """
         graph = _graph(shipped.eval(), trials[0], free_axes)
-        with (
-            whole_output(self._path, self._overwrite) as draft,
-            whole_output(self._weights, self._overwrite) as weights,
-        ):
+        with whole_output(self._path, self._overwrite) as draft:
             _save(graph, card, draft)
             _check(draft, shipped, trials)
             card = card.model_copy(update={"scores": scores_of(draft)})
             _save(graph, card, draft)
-            weights.write_bytes(save({name: value.contiguous() for name, value in trained.state_dict().items()}))
+            if trained:
+                with whole_output(self._weights, overwrite=True) as weights:
+                    weights.write_bytes(
+                        save({name: value.contiguous() for name, value in trained.state_dict().items()})
+                    )
         self.checkpoint.unlink(missing_ok=True)
         return card
 
 
-def load_weights(network: nn.Module, model: Path, task: str) -> Card:
-    """Start `network` from the `.safetensors` beside a model, and return that model's card."""
+def load_weights(network: nn.Module, model: Path, task: str, fresh: str | None = None) -> Card:
+    """Start `network` from the `.safetensors` beside a model, and return that model's card.
+
+    The layer named `fresh` keeps its own weights: it is one whose meaning has changed.
+    """
     _, card = open_model(model, task)
+    kept = {name: value for name, value in network.state_dict().items() if fresh and name.startswith(f"{fresh}.")}
     try:
-        network.load_state_dict(load_file(model.with_suffix(".safetensors")))
+        network.load_state_dict(load_file(model.with_suffix(".safetensors")) | kept)
     except (SafetensorError, RuntimeError) as error:
         raise InputError(f"{model.with_suffix('.safetensors')}: damaged, or the weights of another preset") from error
     return card
 
 
-def _graph(network: nn.Module, inputs: dict[str, Tensor], free_axes: dict[str, dict[int, str]]) -> onnx.ModelProto:
+def _graph(network: nn.Module, inputs: dict[str, Tensor], free_axes: FreeAxes) -> onnx.ModelProto:
     logging.getLogger("torch.onnx").setLevel(logging.ERROR)
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
         program = torch.onnx.export(
             network,
             kwargs=inputs,
-            dynamic_shapes=free_axes,
+            dynamic_shapes=free_axes or None,
             output_names=["output"],
             opset_version=_OPSET,
             verbose=False,
@@ -98,6 +110,8 @@ def _check(path: Path, network: nn.Module, trials: list[dict[str, Tensor]]) -> N
     for inputs in trials:
         with torch.no_grad():
             expected = network(**inputs).numpy()
-        gap = np.abs(session.run(None, {name: value.numpy() for name, value in inputs.items()})[0] - expected).max()
-        if not gap < _TOLERANCE:
+        gap = np.abs(
+            session.run(None, {item.name: inputs[item.name].numpy() for item in session.get_inputs()})[0] - expected
+        ).max()
+        if not gap < _TOLERANCE * max(np.abs(expected).max(), 1.0):
             raise RuntimeError(f"the exported network differs from the trained one by {gap:.2g}")

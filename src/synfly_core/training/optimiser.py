@@ -1,7 +1,8 @@
-"""The optimiser: Adam, or Muon on the weight matrices with Adam on the rest."""
+"""The optimiser: Adam, SGD with momentum, or Muon on the weight matrices with Adam on the rest."""
 
+from collections import defaultdict
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal
 
 import torch
 from torch import Tensor, nn
@@ -12,7 +13,15 @@ class Optimisation:
     learning_rate: float
     l2: float = 0.0  # added to the gradient of the weights
     weight_decay: float = 0.0  # decoupled, on Muon's matrices
-    muon: bool = False
+    method: Literal["adam", "muon", "sgd"] = "adam"
+    betas: tuple[float, float] = (0.9, 0.99)
+    longest_gradient: float = 2.0
+    warm_up_steps: int = 50
+    decay_share: float = 0.7  # the last part of the budget, over which the rate falls to 0
+    pretrained_rate: float = 1.0  # the share of the rate that the network's `backbone` learns at
+
+    def rate_share(self, step: int, spent_share: float) -> float:
+        return min(step / self.warm_up_steps, (1 - spent_share) / self.decay_share, 1.0)
 
 
 def _as_matrix(weight: Tensor) -> Tensor:
@@ -22,32 +31,43 @@ def _as_matrix(weight: Tensor) -> Tensor:
 
 class Optimiser:
     def __init__(self, network: nn.Module, settings: Optimisation) -> None:
-        self._network, self._rate = network, settings.learning_rate
+        self._network, self._settings = network, settings
         layers = [layer.weight for layer in network.modules() if isinstance(layer, nn.Conv2d | nn.Linear)]
-        rest = [p for p in network.parameters() if all(p is not weight for weight in layers)]
-        # The output layer's rows have unlike scales, which Muon would even out.
-        self._matrices = [(weight, nn.Parameter(_as_matrix(weight.data))) for weight in layers[:-1] if settings.muon]
-        groups: list[dict[str, Any]] = [
-            {"params": layers[len(self._matrices) :], "weight_decay": settings.l2},
-            {"params": rest},
+        weights = {id(weight) for weight in layers}
+        # The output layer's rows have unlike scales, which Muon would even out, and a depthwise kernel is no matrix.
+        matrices = {id(weight) for weight in layers[:-1] if settings.method == "muon" and weight[0].numel() > 25}
+        self._matrices: list[tuple[Tensor, nn.Parameter]] = []
+        groups: dict[tuple[bool, float, float], list[Tensor]] = defaultdict(list)
+        for name, weight in network.named_parameters():
+            rate = settings.learning_rate * (settings.pretrained_rate if "backbone." in name else 1.0)
+            if weight.requires_grad and id(weight) in matrices:
+                self._matrices.append((weight, nn.Parameter(_as_matrix(weight.data))))
+                groups[True, rate, settings.weight_decay].append(self._matrices[-1][1])
+            elif weight.requires_grad:
+                groups[False, rate, settings.l2 * (id(weight) in weights)].append(weight)
+        plain, by_muon = list[dict[str, Any]](), list[dict[str, Any]]()
+        for (muon, rate, decay), members in groups.items():
+            (by_muon if muon else plain).append({"params": members, "full_rate": rate, "weight_decay": decay})
+        self._parts: list[torch.optim.Optimizer] = [
+            torch.optim.SGD(plain, momentum=settings.betas[0])
+            if settings.method == "sgd"
+            else torch.optim.Adam(plain, betas=settings.betas, fused=True)
         ]
-        self._parts: list[torch.optim.Optimizer] = [torch.optim.Adam(groups, betas=(0.9, 0.99), fused=True)]
-        if self._matrices:
-            matrices = [matrix for _, matrix in self._matrices]
-            self._parts.append(
-                torch.optim.Muon(matrices, weight_decay=settings.weight_decay, adjust_lr_fn="match_rms_adamw")
-            )
+        if by_muon:
+            self._parts.append(torch.optim.Muon(by_muon, adjust_lr_fn="match_rms_adamw"))
 
     def step(self, loss: Tensor, rate_share: float) -> None:
         self._network.zero_grad()
         loss.backward()  # type: ignore[no-untyped-call]
-        nn.utils.clip_grad_norm_(self._network.parameters(), 2.0, error_if_nonfinite=True)
+        nn.utils.clip_grad_norm_(
+            self._network.parameters(), self._settings.longest_gradient, error_if_nonfinite=True, foreach=True
+        )
         for weight, matrix in self._matrices:
             assert weight.grad is not None
             matrix.grad = _as_matrix(weight.grad)
         for part in self._parts:
             for group in part.param_groups:
-                group["lr"] = self._rate * rate_share
+                group["lr"] = group["full_rate"] * rate_share
             part.step()
 
     def tensors(self) -> dict[str, Tensor]:

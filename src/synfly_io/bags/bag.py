@@ -13,6 +13,7 @@ from rosbags.typesys import Stores, get_types_from_msg, get_typestore
 
 from synfly_core import InputError
 from synfly_io.bags.storage import Mcap, Raw, Ros1, Sqlite, Storage
+from synfly_io.pictures import natural_key
 
 _SUFFIX = re.compile(r"\.(mcap|db3|bag)(\.zstd|\.active)?$", re.IGNORECASE)
 _ZSTD_MAGIC = b"\x28\xb5\x2f\xfd"
@@ -23,11 +24,6 @@ class Entry(NamedTuple):
     topic: str
     recorded_s: float
     message: Any
-
-
-def natural_key(file: Path) -> list[str]:
-    """Sorts by the numbers in a name, so that 10 follows 9."""
-    return [part.zfill(24) for part in re.findall(r"\d+|\D+", str(file))]
 
 
 def _files(path: Path) -> list[Path]:

@@ -1,6 +1,7 @@
 """Writes a scene as an SDF world, and puts a vehicle or a camera rig into that world or a user's."""
 
 import math
+import zlib
 from pathlib import Path
 from typing import Any
 from xml.etree import ElementTree
@@ -34,20 +35,24 @@ _TEMPLATES.filters["numbers"] = lambda values: " ".join(
 )
 
 
-def scene_sdf(scene: Scene, rng: np.random.Generator, folder: Path) -> ElementTree.Element:
-    """Textures and meshes go into `folder`."""
+def scene_sdf(scene: Scene, rng: np.random.Generator, folder: Path, site: int | None = None) -> ElementTree.Element:
+    """Textures and meshes go into `folder`. A `site` keeps its materials from scene to scene, as a real place does."""
+
+    def painted(name: str) -> tuple[Array, float]:
+        return surface(name, rng if site is None else np.random.default_rng([site, zlib.crc32(name.encode())]))
+
     classes, indoors = scene.world.classes, bool(scene.world.room_height_m)
     azimuth, elevation = rng.uniform(0, math.tau), rng.uniform(1.0, 1.3) if indoors else rng.uniform(0.5, 1.2)
     sun = np.append(math.cos(elevation) * np.array([math.cos(azimuth), math.sin(azimuth)]), math.sin(elevation))
     light = {"direction": -sun, "sun": rng.uniform(0.5, 1.0), "ambient": rng.uniform(0.45, 0.7)}
     middle_m, side_m = scene.corners_m.mean(0), np.ptp(scene.corners_m, axis=0).max() + 2 * _SHADOW_MARGIN_M
-    tile, tile_m = surface("floor" if indoors else "ground", rng)
+    tile, tile_m = painted("floor" if indoors else "ground")
     casters = scene.solids.take(np.arange(len(scene.solids.shape)) >= (ROOM_SOLIDS if indoors else 0))
     shaded = _with_shadows(tile, tile_m, outlines(casters), sun, middle_m, side_m)
     plain = _slab(middle_m, side_m + 2 * _GROUND_MARGIN_M, -0.03)
     layers = [(_slab(middle_m, side_m, 0.0), shaded, side_m), (plain, tile, tile_m)]
     for class_id in np.unique(scene.solids.class_id):
-        layers.append((scene.solids.take(scene.solids.class_id == class_id), *surface(classes[class_id], rng)))
+        layers.append((scene.solids.take(scene.solids.class_id == class_id), *painted(classes[class_id])))
     visuals = []
     for index, (solids, tile, tile_m) in enumerate(layers):
         mesh, texture = folder / f"layer_{index}.obj", folder / f"layer_{index}.png"

@@ -102,7 +102,7 @@ def gazebo_simulator(
     with tempfile.TemporaryDirectory(prefix="synfly-") as name:
         path, (east, north, _) = Path(name) / "world.sdf", scene.goal_m - scene.start_m
         world = write_world(
-            read_sdf(own.sdf) if own else scene_sdf(scene, course.streams().looks, path.parent),
+            read_sdf(own.sdf) if own else scene_sdf(scene, course.streams().looks, path.parent, course.site),
             path,
             "vehicle.sdf",
             course.camera,

@@ -19,7 +19,7 @@ FRAMES_PER_SCENE = 128  # each scene starts Gazebo anew
 _CAMERAS = records.COLOUR, records.DEPTH, records.CLASSES
 
 
-def survey(world: World, camera: Camera, seed: int, scene_number: int) -> Iterator[Frame]:
+def survey(world: World, camera: Camera, site: int | None, seed: int, scene_number: int) -> Iterator[Frame]:
     rng = scene_rng(world, "gazebo", seed, scene_number)
     scene = build_scene(world, rng)
     with tempfile.TemporaryDirectory(prefix="synfly-") as name:
@@ -30,7 +30,7 @@ def survey(world: World, camera: Camera, seed: int, scene_number: int) -> Iterat
             "rate_hz": 1 / (8 * PHYSICS_STEP_S),
             "extras": ["depth", "segmentation"],
         }
-        title = write_world(scene_sdf(scene, rng, path.parent), path, "rig.sdf", doubled(camera), 0, **rig)
+        title = write_world(scene_sdf(scene, rng, path.parent, site), path, "rig.sdf", doubled(camera), 0, **rig)
         with gazebo(path, {**dict.fromkeys(_CAMERAS, "Image"), records.ODOMETRY: "Odometry"}) as session:
             session.run(title)
             for _ in range(FRAMES_PER_SCENE):

@@ -1,0 +1,44 @@
+"""Gives each pixel of an image one of a model's classes."""
+
+from os import PathLike
+from pathlib import Path
+
+import cv2
+import numpy as np
+from numpy.typing import ArrayLike
+from pydantic import Field
+
+from synfly_core import Array
+from synfly_core.arrays import checked_image
+from synfly_core.model_file import open_model, provider_in_use
+from synfly_core.resources import find_file
+from synfly_core.yaml_file import Settings, validated
+from synfly_io.pictures import padded_to_multiple, resized
+
+TASK = "segmentation"
+STEP_PX = 16  # a network's input has sides that are multiples of this
+
+
+class SegmenterSettings(Settings):
+    classes: list[str] = Field(min_length=2, max_length=255)
+
+
+class Segmenter:
+    def __init__(self, path: Path, provider: str = "cpu") -> None:
+        self._session, self.card = open_model(path, TASK, provider)
+        self.classes = validated(SegmenterSettings, self.card.settings, f"{path}: card").classes
+        self.provider = provider_in_use(self._session)
+
+    @classmethod
+    def load(cls, path: str | PathLike[str] | None = None, provider: str = "cpu") -> "Segmenter":
+        """Load a model file, or a shipped model by name. Without a path, that is `warehouse_segmenter`."""
+        return cls(find_file(path, "models", ".onnx", default="warehouse_segmenter"), provider)
+
+    def segment(self, image_rgb: ArrayLike) -> Array:
+        """Class ids, uint8 (height, width). The network sees about as many pixels as it was trained on."""
+        image, camera = checked_image(image_rgb), self.card.camera
+        scale = np.sqrt(camera.width * camera.height / (image.shape[0] * image.shape[1]))
+        height, width = (max(round(scale * side), 1) for side in image.shape[:2])
+        padded = padded_to_multiple(resized(image, width, height), STEP_PX)
+        classes = self._session.run(None, {"image": padded[None]})[0][0, :height, :width].argmax(-1).astype(np.uint8)
+        return cv2.resize(classes, image.shape[1::-1], interpolation=cv2.INTER_NEAREST_EXACT)

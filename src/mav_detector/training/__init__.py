@@ -1,0 +1,1 @@
+"""Trains the detector. This subpackage needs torch."""

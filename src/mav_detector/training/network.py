@@ -1,0 +1,42 @@
+"""The detector: at every fourth pixel, whether a drone's middle is there, its box and its class."""
+
+import math
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from synfly_core.training.pyramid import Pyramid
+
+_PRIOR = 0.01
+
+
+class DetectorNetwork(nn.Module):
+    """From uint8 images (b, h, w, 3) to (b, 5 + classes, h / 4, w / 4).
+
+    The channels are the logit of a middle, its offset and the logarithm of its size in cells, and class logits.
+    One heat map serves all classes, so a drone of an unknown type is still found.
+    """
+
+    def __init__(self, backbone: str, pretrained: bool, classes: int) -> None:
+        super().__init__()
+        self.pyramid = Pyramid(backbone, pretrained)
+        self.kinds, self.boxes = nn.Conv2d(Pyramid.WIDTH, classes, 1), nn.Conv2d(Pyramid.WIDTH, 5, 1)
+        self.boxes.bias = nn.Parameter(torch.tensor([math.log(_PRIOR), 0.0, 0.0, 1.8, 1.2]))
+
+    def forward(self, image: Tensor) -> Tensor:
+        features = self.pyramid(image)
+        return torch.cat([self.boxes(features), self.kinds(features)], 1).float()
+
+
+class WithPeaks(nn.Module):
+    """A detector as it is shipped: the first channel becomes two, the probability and the highest one next to it."""
+
+    def __init__(self, network: DetectorNetwork) -> None:
+        super().__init__()
+        self.network = network
+
+    def forward(self, image: Tensor) -> Tensor:
+        answer = self.network(image)
+        heat = answer[:, :1].sigmoid()
+        return torch.cat([heat, functional.max_pool2d(heat, 3, 1, 1), answer[:, 1:]], 1)

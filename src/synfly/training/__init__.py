@@ -1,0 +1,1 @@
+"""What chains the training steps. This subpackage needs torch."""

@@ -1,0 +1,1 @@
+"""A virtual turntable: meshes, a family of multirotors, and a green screen to film them on."""
