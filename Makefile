@@ -27,7 +27,7 @@ $(BIN)/python:
 	touch $@
 
 .venv/dev.done: setup.py | $(BIN)/python
-	$(BIN)/pip install --quiet --disable-pip-version-check --no-compile $(TORCH) --editable '.[ros,train,dev]'
+	$(BIN)/pip install --quiet --disable-pip-version-check --no-compile $(TORCH) --editable '.[ros,train,ray,dev]'
 	touch $@ .venv/ros.done
 
 gazebo: .gazebo/bin/gz  ## Gazebo from conda-forge, for computers that have none

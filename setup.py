@@ -29,6 +29,7 @@ setup(
         "numpy>=1.23",
         "onnxruntime>=1.16",
         "opencv-python-headless>=4.8",
+        "pillow>=9",
         "pyarrow>=16,<22",  # newer ones can refuse the NumPy 1 of ROS without saying so to pip
         "pydantic>=2.6",
         "pymavlink>=2.4.41",
@@ -49,13 +50,13 @@ setup(
             "faster-coco-eval>=1.6",
             "onnx>=1.17",
             "onnxscript>=0.5",
-            "pillow>=10",
             "safetensors>=0.4",
             "scikit-learn>=1.3",
             "timm>=1.0.15",
             "torch>=2.9",
             "trimesh>=4.6",
         ],
+        "ray": ["ray>=2.30"],
         "dev": ["hypothesis", "import-linter", "mypy", "playwright", "pytest", "pytest-xdist", "ruff", "scipy"],
     },
     entry_points={

@@ -42,6 +42,4 @@ def forest_data(tmp_path_factory):
     from synfly_sim import Style, World
 
     out = tmp_path_factory.mktemp("data") / "forest"
-    return render_dataset(
-        World.load("forest"), Style.RANDOMISED, Camera.from_fov(64, 48, 90), 1100, 77, out, processes=1
-    )
+    return render_dataset(World.load("forest"), Style.RANDOMISED, Camera.from_fov(64, 48, 90), 1100, 77, out, workers=1)

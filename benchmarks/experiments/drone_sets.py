@@ -1,4 +1,4 @@
-"""The real images that detectors are scored on. Each set has a part to tune on, and a final part that nothing was chosen by."""
+"""The real images that detectors are scored on. Each set has a part to tune on, and a final part."""
 
 import os
 import re

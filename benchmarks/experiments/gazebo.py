@@ -12,5 +12,5 @@ for world in ("forest", "warehouse"):
         row(
             world,
             name,
-            *flight_cells(fly_campaign(Course(World.load(world)), model, 20, Engine.GAZEBO, processes=2).verdicts),
+            *flight_cells(fly_campaign(Course(World.load(world)), model, 20, Engine.GAZEBO, workers=2).verdicts),
         )

@@ -50,9 +50,8 @@ def collision_table(site):
             spread([run["in_view"][key] for run in runs], scale, digits) for key, scale, digits in COLLISION.values()
         )
         row(title, spread([run["all"]["auroc"] for run in runs], 1, 3), *cells)
-    print(
-        f"\n{len(site.footage)} frames of footage; {len(site.test)} test frames, with {unadapted['model']['in_view']['primitives']:,} primitives in view"
-    )
+    in_view = unadapted["model"]["in_view"]["primitives"]
+    print(f"\n{len(site.footage)} frames of footage; {len(site.test)} test frames, with {in_view:,} primitives in view")
 
 
 def segmentation_table(site):

@@ -41,4 +41,4 @@ class Segmenter:
         height, width = (max(round(scale * side), 1) for side in image.shape[:2])
         padded = padded_to_multiple(resized(image, width, height), STEP_PX)
         classes = self._session.run(None, {"image": padded[None]})[0][0, :height, :width].argmax(-1).astype(np.uint8)
-        return cv2.resize(classes, image.shape[1::-1], interpolation=cv2.INTER_NEAREST_EXACT)
+        return np.asarray(cv2.resize(classes, image.shape[1::-1], interpolation=cv2.INTER_NEAREST_EXACT))

@@ -57,7 +57,8 @@ def _parts(frame: Frame, classes: int) -> tuple[Array, Array]:
     # The ground and the sky recede too fast to be cut by depth, and nothing of their own class hides them.
     cut = (cv2.dilate(depth_m, square) > _DEPTH_JUMP * cv2.erode(depth_m, square)) & (labels > 1)
     cut |= cv2.morphologyEx(labels, cv2.MORPH_GRADIENT, square) > 0
-    count, patches = cv2.connectedComponents((~cut).view(np.uint8), connectivity=4)
+    count, numbered = cv2.connectedComponents((~cut).view(np.uint8), connectivity=4)
+    patches = np.asarray(numbered, np.intp)
     areas = np.bincount(patches.ravel(), (labels > 1).ravel() & ~cut.ravel(), count)
     largest = np.argsort(-areas)[: min(OWN_PARTS, np.count_nonzero(areas))]
     class_of, slot_of = np.zeros(count, np.int64), np.zeros(count, np.uint16)

@@ -70,7 +70,7 @@ class Spotter:
         state: VehicleState | None = None,
         world: object = None,
     ) -> tuple[list[Sighting], FollowingGoal | None]:
-        """`state` is the vehicle's at `time_s`. `world` changes whenever its coordinates stop joining up with the last."""
+        """`state` is the vehicle's at `time_s`. `world` changes whenever the odometry jumps."""
         settings, height, width = self._settings, *image_rgb.shape[:2]
         detections = self._detector.detect(image_rgb, settings.detection_threshold or None)
         if (current := (world, state is None, camera is None)) != self._world:

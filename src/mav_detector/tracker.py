@@ -45,7 +45,7 @@ class Track:
 
 
 class Tracker:
-    """A Kalman filter a drone, at constant velocity. A box's width gives a range, which is far less sure than its bearing."""
+    """A Kalman filter a drone, at constant velocity. A box gives a far surer bearing than range."""
 
     def __init__(self, drone_width_m: float | None = None) -> None:
         self._width_m, self._ids = drone_width_m or _GUESSED_WIDTH_M, count(1)

@@ -23,7 +23,7 @@ class Leader:
         return abs(now_s - self.told_s) < _FRESH_S
 
     def kept_in_view(self, decision: Decision, state: VehicleState, view: View) -> Decision:
-        """Yaw follows travel as far as the view allows, and at rest faces the leader. A search for a way turns freely."""
+        """Yaw follows travel as far as the view allows, and at rest faces the leader. A search turns freely."""
         if decision.mode is Mode.SEARCHING or view.empty:
             return decision
         x, y = (self.position_m - state.position_m[:2]).tolist()

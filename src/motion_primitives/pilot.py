@@ -80,7 +80,7 @@ class Pilot:
         self._route, self._refusal, self._leader = Route(waypoints_m), "", None
 
     def follow(self, now_s: float, goal_m: Array, yaw_rad: float, distance_m: float) -> None:
-        """Fly to a goal that moves with another drone, which lies `distance_m` from it along `yaw_rad`. It must keep coming."""
+        """Fly to a moving goal, which must keep coming. The followed drone is `distance_m` from it, along `yaw_rad`."""
         leader_m = goal_m + distance_m * np.array([np.cos(yaw_rad), np.sin(yaw_rad)])
         if not np.isfinite(leader_m).all():
             raise InputError("the goal holds NaN or infinity, or has no orientation")

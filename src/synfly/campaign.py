@@ -8,7 +8,7 @@ from typing import Any
 
 from synfly.flight import Flight, avoider_for
 from synfly.flight_log import FlightLog
-from synfly.parallel import run_jobs
+from synfly.parallel import Workers, run_jobs
 from synfly_io.bags import BagWriter
 from synfly_sim.course import Course
 from synfly_sim.referee import Verdict
@@ -39,7 +39,7 @@ def fly_campaign(
     runs: int,
     engine: Engine = Engine.IN_PROCESS,
     logged: bool = False,
-    processes: int | None = None,
+    workers: Workers = None,
     window: bool = False,
     bag: BagWriter | None = None,
 ) -> Campaign:
@@ -49,7 +49,7 @@ def fly_campaign(
     logs: dict[int, FlightLog] = {}
     work, seeds = partial(_fly, course, model, engine, logged, window, bag), range(course.seed, course.seed + runs)
     # Flights in real time would starve each other, so they go one at a time unless asked.
-    for verdict, log in run_jobs("flying", work, seeds, processes or (None if engine is Engine.IN_PROCESS else 1)):
+    for verdict, log in run_jobs("flying", work, seeds, workers or (None if engine is Engine.IN_PROCESS else 1)):
         verdicts.append(verdict)
         if log and len(logs) < _MOST_REPLAYS:
             logs[verdict.seed] = log

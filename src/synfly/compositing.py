@@ -11,7 +11,7 @@ import numpy as np
 from mav_detector.capture.backgrounds import store_backgrounds
 from mav_detector.capture.composite import Compositor, Recipe
 from mav_detector.capture.cutouts import Cutout
-from synfly.parallel import run_jobs
+from synfly.parallel import Workers, run_jobs
 from synfly_core import Camera, InputError
 from synfly_core.camera import GUESSED_FOV_DEG
 from synfly_core.output import whole_output
@@ -32,7 +32,7 @@ def composite_dataset(
     seed: int,
     out: Path,
     overwrite: bool = False,
-    processes: int | None = None,
+    workers: Workers = None,
 ) -> Dataset:
     """A recipe's `size` of (0, 0) takes the backgrounds'. The frames depend on the seed alone."""
     for footage in sources if recipe.drone_width_m else ():
@@ -45,7 +45,8 @@ def composite_dataset(
         recipe = replace(recipe, size=size)
         if min(size) < _LEAST_SIDE_PX or not 2 <= recipe.span_px[0] <= recipe.span_px[1] <= size[0]:
             raise InputError(
-                f"frames of {size[0]}x{size[1]} must be {_LEAST_SIDE_PX} pixels or more each way, and drones 2 pixels to a frame's width"
+                f"frames of {size[0]}x{size[1]} must be {_LEAST_SIDE_PX} pixels or more each way, "
+                "and drones 2 pixels to a frame's width"
             )
         compositor, camera = Compositor(cutouts, backgrounds, recipe), Camera.from_fov(*size, GUESSED_FOV_DEG)
         per_shard = frames_per_shard(camera)
@@ -58,7 +59,7 @@ def composite_dataset(
             "backgrounds": [footage.path.resolve().name for footage in sources],
             "seed": seed,
         }
-        shards = [shard for done in run_jobs("compositing", work, jobs, processes) for shard in done]
+        shards = [shard for done in run_jobs("compositing", work, jobs, workers) for shard in done]
         write_manifest(
             folder,
             Manifest(

@@ -12,7 +12,7 @@ from mav_detector.capture import cutouts as index
 from mav_detector.capture.contact_sheet import finish_folder
 from mav_detector.capture.key import key
 from mav_detector.capture.tracks import Poses, Tracks, write_tracks
-from synfly.parallel import run_jobs
+from synfly.parallel import Workers, run_jobs
 from synfly_core import InputError
 from synfly_core.frames import ORIGIN, yaw_rotation
 from synfly_core.output import whole_output
@@ -28,7 +28,7 @@ VIDEO, TRACKS = "turntable.mp4", "tracks.csv"
 RATE_HZ, TURNTABLE_DEG_PER_S = 30.0, 60.0
 _TRACK_RATE_HZ = 100.0
 _FLICK_S, _FLICK_WIDTH_S, _FLICK_RAD = 0.6, 0.12, 0.12
-_GROUPS = {"multirotors": TYPES, "distractors": DISTRACTORS}
+_GROUPS = {"multirotors": list(TYPES), "distractors": list(DISTRACTORS)}
 
 
 @dataclass(frozen=True)
@@ -102,14 +102,14 @@ def film_cutouts(
     seed: int,
     out: Path,
     overwrite: bool = False,
-    processes: int | None = None,
+    workers: Workers = None,
 ) -> list[index.Cutout]:
     """Random views, mostly from near the rotors' plane as drones are seen in flight, each keyed as footage is."""
     with whole_output(out, overwrite, index.CONTENTS) as folder:
         jobs = list(enumerate((subject, variant) for subject in subjects for variant in range(variants)))
         cutouts = [
             cutout
-            for done in run_jobs("filming", partial(_film_variant, folder, size, views, seed), jobs, processes)
+            for done in run_jobs("filming", partial(_film_variant, folder, size, views, seed), jobs, workers)
             for cutout in done
         ]
         if not cutouts:

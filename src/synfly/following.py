@@ -12,7 +12,7 @@ from mav_detector.spotter import Spotter, SpotterSettings
 from motion_primitives import Command
 from synfly.flight import Flight
 from synfly.flight_log import FlightLog
-from synfly_core import Camera
+from synfly_core import Array, Camera
 from synfly_core.yaml_file import validated
 from synfly_sim.course import Course
 from synfly_sim.leader import Leader
@@ -24,7 +24,7 @@ _LEADER_PACE = 0.55  # of the follower's cap
 _WAIT_S = 1.0
 _LEADERS = [name for name, build in TYPES.items() if 0.4 <= build.width_m <= 0.8]
 _LEADER_STREAM = 2
-_SLACK_M = 1.5
+_SLACK_M, _SLACK_S = 1.5, 10.0
 
 _detector = cache(Detector.load)
 
@@ -48,21 +48,23 @@ class FollowingFlight(Flight):
         )
         self.avoider.pilot.refuse_goal("no drone to follow")
         self._seen: list[tuple[bool, float]] = []
-        radius_m, cap_mps = course.vehicle.vehicle_radius_m, _LEADER_PACE * course.speed_cap_mps
+        end, rules = (
+            self._leader.path[-1],
+            (self.simulator.scene.clearance_m, course.vehicle.vehicle_radius_m, course.speed_cap_mps),
+        )
         self.simulator.referee = Referee(
             course.seed,
-            self._leader.path[-1].position_m,
-            self.simulator.scene.clearance_m,
-            radius_m,
-            cap_mps,
+            end.position_m,
+            *rules,
             goal_radius_m=course.follow_m + _SLACK_M,
+            allowed_s=end.time_s + _SLACK_S,
         )
 
     def run(self) -> FollowingVerdict:
         verdict, (in_view, gap_m) = super().run(), np.mean(self._seen, 0).round(3).tolist()
         return FollowingVerdict(**vars(verdict), leader_in_view=in_view, mean_gap_m=gap_m)
 
-    def _answer_picture(self, now_s: float, picture: Picture) -> Command:
+    def _answer_picture(self, now_s: float, picture: Picture, shown_rgb: Array | None = None) -> Command:
         truth, vehicle, pilot, depth_m = (
             picture.truth,
             self.simulator.course.vehicle,

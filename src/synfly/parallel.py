@@ -1,4 +1,4 @@
-"""Spreads independent jobs over the cores."""
+"""Spreads independent jobs over the cores, or over a Ray cluster."""
 
 import os
 import signal
@@ -15,13 +15,20 @@ from synfly_core.progress import progress
 
 Job = TypeVar("Job")
 Result = TypeVar("Result")
+Workers = int | str | None  # a number of processes, a Ray cluster's address, or None for every core
 
 
-def run_jobs(title: str, work: Callable[[Job], Result], jobs: Sequence[Job], processes: int | None) -> Iterator[Result]:
-    """Yield the results in order, with progress on stderr. `processes` of None takes every core."""
-    pool = joblib.Parallel(min(processes or joblib.cpu_count(), len(jobs)), return_as="generator")
+def run_jobs(title: str, work: Callable[[Job], Result], jobs: Sequence[Job], workers: Workers) -> Iterator[Result]:
+    """Yield the results in order, with progress on stderr. A job may be run twice, so it must give the same again."""
+    if isinstance(workers, str):
+        from synfly.cluster import on_cluster
+
+        results = on_cluster(workers, work, jobs)
+    else:
+        pool = joblib.Parallel(min(workers or joblib.cpu_count(), len(jobs)), return_as="generator")
+        results = pool(joblib.delayed(_on_one_core)(os.getpid(), work, job) for job in jobs)
     with progress(title) as update:
-        for done, result in enumerate(pool(joblib.delayed(_on_one_core)(os.getpid(), work, job) for job in jobs), 1):
+        for done, result in enumerate(results, 1):
             update(done / len(jobs), f"{done} of {len(jobs)}")
             yield result
 

@@ -5,7 +5,7 @@ from functools import partial
 from itertools import chain, islice
 from pathlib import Path
 
-from synfly.parallel import run_jobs
+from synfly.parallel import Workers, run_jobs
 from synfly_core import Array, Camera
 from synfly_core.frames import IDENTITY
 from synfly_core.output import whole_output
@@ -25,7 +25,7 @@ def render_dataset(
     seed: int,
     out: Path,
     overwrite: bool = False,
-    processes: int | None = None,
+    workers: Workers = None,
     site: int | None = None,
     tilts: Array = IDENTITY[None],
 ) -> Dataset:
@@ -51,7 +51,7 @@ def render_dataset(
             ),
             recipe={"world": world.name, "style": style.value if style else "gazebo", "seed": seed}
             | ({} if site is None else {"site": site}),
-            shards=list(run_jobs("rendering shards", work, range(-(-frames // (scenes * per_scene))), processes)),
+            shards=list(run_jobs("rendering shards", work, range(-(-frames // (scenes * per_scene))), workers)),
         )
         write_manifest(folder, manifest)
     return Dataset(out)

@@ -7,14 +7,14 @@ from pathlib import Path
 import numpy as np
 
 from genesis_perception.translator import Translator
-from synfly.parallel import run_jobs
+from synfly.parallel import Workers, run_jobs
 from synfly_core import InputError
 from synfly_core.output import whole_output
 from synfly_io.dataset import CONTENTS, Dataset, Shard, unstack, write_manifest, write_shard
 
 
 def translate_dataset(
-    model: Path, dataset: Dataset, out: Path, seed: int = 0, overwrite: bool = False, processes: int | None = None
+    model: Path, dataset: Dataset, out: Path, seed: int = 0, overwrite: bool = False, workers: Workers = None
 ) -> Dataset:
     """The frames depend on the seed alone, not on how many processes convert them."""
     translator = Translator(model)
@@ -23,7 +23,7 @@ def translate_dataset(
     recipe = dataset.manifest.recipe | {"translated_by": translator.card.recipe}
     with whole_output(out, overwrite, CONTENTS) as folder:
         work = partial(_translate_shard, model.resolve(), dataset, folder, seed)
-        shards = list(run_jobs("translating shards", work, list(enumerate(dataset.manifest.shards)), processes))
+        shards = list(run_jobs("translating shards", work, list(enumerate(dataset.manifest.shards)), workers))
         write_manifest(folder, dataset.manifest.model_copy(update={"recipe": recipe, "shards": shards}))
     return Dataset(out)
 

@@ -16,7 +16,9 @@ MAX_BYTES = 1_000_000_000
 
 
 class _Record(BaseModel):
-    model_config = ConfigDict(allow_inf_nan=False, coerce_numbers_to_str=True)  # tools add keys of their own
+    """Tools add keys of their own, which are passed over."""
+
+    model_config = ConfigDict(allow_inf_nan=False, coerce_numbers_to_str=True, str_strip_whitespace=True)
 
 
 class _Image(_Record):
@@ -26,7 +28,7 @@ class _Image(_Record):
 
 class _Category(_Record):
     id: str
-    name: str
+    name: str = Field(pattern=r"^[^\x00-\x1f]+$")
 
 
 class _Annotation(_Record):

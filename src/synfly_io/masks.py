@@ -6,10 +6,11 @@ from pathlib import Path
 
 import cv2
 import numpy as np
+from PIL import Image
 
 from synfly_core import Array, InputError
 from synfly_io.dataset import BACKGROUND, IGNORED, as_objects
-from synfly_io.pictures import pictures_in, read_picture
+from synfly_io.pictures import pictures_in
 from synfly_io.still import Still
 
 CLASS_LIST = "classes.txt"
@@ -54,7 +55,7 @@ class MaskFolder:
 
     def labelled(self, file: Path, still: Still) -> Still:
         path = self._masks.get(file.relative_to(self._images).with_suffix(""))
-        mask = read_picture(path, cv2.IMREAD_UNCHANGED) if path else None
+        mask = _read_mask(path) if path else None
         if mask is None:
             raise InputError(f"{file} has no readable mask of the same name")
         if mask.ndim == 3 and (mask[..., :3] == mask[..., :1]).all():
@@ -69,8 +70,17 @@ class MaskFolder:
         return replace(still, classes=classes, objects=_objects(classes) if self.has_boxes else as_objects())
 
     def _has_objects(self) -> bool:
-        masks = (read_picture(file, cv2.IMREAD_GRAYSCALE) for file in self._masks.values())
+        masks = (_read_mask(file) for file in self._masks.values())
         return any(mask is not None and np.isin(mask, (0, IGNORED), invert=True).any() for mask in masks)
+
+
+def _read_mask(path: Path) -> Array | None:
+    """Pillow gives a palette's indexes, which are the ids. OpenCV would give its colours."""
+    try:
+        with Image.open(path) as picture:
+            return np.asarray(picture).astype(np.uint8 if picture.mode == "1" else np.int32)
+    except (OSError, ValueError, Image.DecompressionBombError):
+        return None
 
 
 def _read_classes(path: Path) -> dict[int, str]:

@@ -131,7 +131,7 @@ def _markers(header: Header, sighting: Sighting, width_m: float) -> list[Marker]
         ends = [messages.point(place), messages.point(place + sighting.velocity_mps)]
         markers.append(
             Marker(
-                ns="velocities", type=Marker.LINE_LIST, points=ends, scale=messages.vector(np.array([0.03])), **shared
+                ns="velocities", type=Marker.LINE_LIST, points=ends, scale=messages.vector(np.full(3, 0.03)), **shared
             )
         )
     return markers

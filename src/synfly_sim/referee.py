@@ -35,6 +35,7 @@ class Referee:
         speed_cap_mps: float,
         by_contact: bool = False,
         goal_radius_m: float = GOAL_M,
+        allowed_s: float | None = None,
     ) -> None:
         """`by_contact` leaves crashes to a physics engine, which calls `touch`."""
         self._seed, self._goal_m, self._clearance_m = seed, goal_m, clearance_m
@@ -44,7 +45,7 @@ class Referee:
             by_contact,
             False,
         )
-        self._goal_radius_m = goal_radius_m
+        self._goal_radius_m, self._allowed_s = goal_radius_m, allowed_s
         self._first: VehicleState | None = None
         self._last_m = goal_m
         self._distance_m = self._max_speed_mps = self._unchecked_m = 0.0
@@ -68,7 +69,7 @@ class Referee:
             self._min_clearance_m = min(self._min_clearance_m, clearance_m)
             self._unchecked_m = clearance_m - self._min_clearance_m
         duration_s = truth.time_s - self._first.time_s
-        allowed_s = 20 + 3 * math.dist(self._first.position_m, self._goal_m) / self._speed_cap_mps
+        allowed_s = self._allowed_s or 20 + 3 * math.dist(self._first.position_m, self._goal_m) / self._speed_cap_mps
         outcome: Outcome
         if self._touched or (not self._by_contact and self._min_clearance_m <= 0):
             outcome = "crash"

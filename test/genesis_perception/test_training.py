@@ -32,12 +32,12 @@ def test_an_optimiser_continues_exactly_from_its_tensors():
         network = torch.nn.Sequential(torch.nn.Conv2d(3, 4, 3), torch.nn.Conv2d(4, 2, 3)).to(
             memory_format=torch.channels_last
         )
-        first, optimiser = network[0].weight.clone(), Optimiser(network, Optimisation(0.01, muon=True))
+        first, optimiser = network[0].weight.clone(), Optimiser(network, Optimisation(0.01, method="muon"))
         for step in range(6):
             optimiser.step(network(torch.randn(2, 3, 8, 8)).square().mean(), 1.0)
             if step == restore_after:
                 saved = {name: value.contiguous().clone() for name, value in optimiser.tensors().items()}
-                optimiser = Optimiser(network, Optimisation(0.01, muon=True))
+                optimiser = Optimiser(network, Optimisation(0.01, method="muon"))
                 optimiser.restore(saved)
         assert not torch.equal(first, network[0].weight)
         return torch.cat([weight.flatten() for weight in network.parameters()])

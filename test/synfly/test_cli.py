@@ -9,7 +9,9 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import sync_playwright
 
-COMMANDS = ["", "fly", "node", "doctor", "render", "train", "train collision", "evaluate", "info", "replay", "import"]
+COMMANDS = ["", "fly", "node", "doctor", "render", "evaluate", "info", "replay", "import", "export", "adapt"]
+COMMANDS += ["translate", "turntable", "key", "composite", "detect", "train"]
+COMMANDS += [f"train {task}" for task in ("collision", "segmenter", "detector", "translator")]
 
 
 @pytest.mark.parametrize("command", COMMANDS)
@@ -32,6 +34,15 @@ def test_help_has_an_example(synfly, command):
         ("render forest --out x", "--frames"),
         ("evaluate collision nowhere", "not a data set"),
         ("train collision nowhere --out m.onnx", "not a data set"),
+        ("fly --site 1", "--gazebo"),
+        ("fly --follow 4 --ros", "one process"),
+        ("adapt nowhere --world warehouse --out m.onnx", "no such file"),
+        ("detect . --model collision", "a detection model is needed"),
+        ("detect . --threshold nan", "--threshold"),
+        ("turntable teapot --out x", "multirotors"),
+        ("composite . . --frames 1 --out x", "no cut-outs"),
+        ("key . --offset 1 --out x", "--tracks"),
+        ("node detect --ros-args -p follow_distance_m:=4.0", "needs drone_width_m"),
         ("info nothing", "no such file"),
         ("node avoid --ros-args -p speed_cap:=1.0", "did you mean speed_cap_mps"),
         ("node avoid --ros-args -p speed_cap_mps:=-1", "speed_cap_mps"),
@@ -73,9 +84,9 @@ def test_render_evaluate_and_info(synfly, tmp_path):
 
 
 def test_flying_needs_no_torch_and_a_vehicle_no_numba():
-    code = "import sys, synfly.cli, synfly_ros.avoid, synfly_ros.autopilot"
+    code = "import sys, synfly.cli, synfly_ros.avoid, synfly_ros.autopilot, synfly_ros.detect, synfly_ros.segment"
     code += "; assert not {'numba', 'pyarrow'} & set(sys.modules)"
-    code += "; import synfly.flight_report; assert 'torch' not in sys.modules"
+    code += "; import synfly.flight_report, synfly.keying, synfly.compositing; assert 'torch' not in sys.modules"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
 
 

@@ -27,7 +27,7 @@ NAMED = {
 
 def test_the_shipped_model_crosses_forests_that_blind_flight_does_not():
     course = Course(World.load("forest"), seed=5000)
-    ours, blind = (summary(fly_campaign(course, model, 30, processes=1).verdicts) for model in (None, "blind"))
+    ours, blind = (summary(fly_campaign(course, model, 30, workers=1).verdicts) for model in (None, "blind"))
     assert ours["goals"] >= 29
     assert ours["mean_speed_mps"] >= 2.5
     assert ours["max_speed_mps"] <= 1.05 * 3.5
@@ -37,7 +37,7 @@ def test_the_shipped_model_crosses_forests_that_blind_flight_does_not():
 @pytest.mark.parametrize("world", ["warehouse", "courtyard"])
 @pytest.mark.parametrize("model", [None, "oracle"])
 def test_the_other_worlds(world, model):
-    assert summary(fly_campaign(Course(World.load(world), seed=5000), model, 5, processes=1).verdicts)["goals"] == 5
+    assert summary(fly_campaign(Course(World.load(world), seed=5000), model, 5, workers=1).verdicts)["goals"] == 5
 
 
 def test_a_crash_is_judged_where_the_vehicle_touches():

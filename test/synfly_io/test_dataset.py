@@ -14,7 +14,7 @@ from synfly_sim.survey import survey
 
 
 def test_frames_come_back_as_they_were_drawn(forest_data):
-    drawn = next(survey(World.load("forest"), Style.RANDOMISED, forest_data.manifest.camera, 77, 33))
+    drawn = next(survey(World.load("forest"), Style.RANDOMISED, forest_data.manifest.camera, np.eye(3)[None], 77, 33))
     stored = list(forest_data)[33 * 32]
     assert len(forest_data) == 1100
     assert np.array_equal(stored.image, drawn.image)
@@ -24,7 +24,7 @@ def test_frames_come_back_as_they_were_drawn(forest_data):
 
 def test_two_processes_draw_the_same_data(forest_data, tmp_path):
     again = render_dataset(
-        World.load("forest"), Style.RANDOMISED, forest_data.manifest.camera, 1100, 77, tmp_path, processes=2
+        World.load("forest"), Style.RANDOMISED, forest_data.manifest.camera, 1100, 77, tmp_path, workers=2
     )
     assert all(np.array_equal(a.image, b.image) for a, b in zip(forest_data, again, strict=True))
 

@@ -44,3 +44,10 @@ def test_arguments_override_the_file_and_are_checked():
 def test_sitl_flies_the_course_and_writes_its_report(tmp_path):
     assert "seed 2: goal" in launched("sitl.launch.py", "seed:=2", f"out:={tmp_path}")
     assert (tmp_path / "report.html").is_file()
+
+
+def test_detect_starts_and_checks_its_arguments():
+    assert "[uav2.detect]: provider cpu" in launched(
+        "detect.launch.py", "namespace:=uav2", until=["no images on /uav2/image"]
+    )
+    assert "needs drone_width_m" in launched("detect.launch.py", "follow_distance_m:=4")

@@ -118,7 +118,8 @@ class LightGenerator(nn.Module):
         # Colour and detail are apart, or the four pixels of a cell would each learn their own colour: a chequerboard.
         colour, detail = self.to_image(half).float().split([3, 12], 1)
         smooth = functional.interpolate(colour, scale_factor=2, mode="bilinear")
-        return smooth + 0.15 * functional.pixel_shuffle(detail, 2) + self.straight(image)
+        converted: Tensor = smooth + 0.15 * functional.pixel_shuffle(detail, 2) + self.straight(image)
+        return converted
 
 
 class LightJudge(nn.Module):

@@ -56,7 +56,7 @@ class Painter(nn.Module):
             areas = masks.sum((1, 2))
             weights = np.sqrt(areas) * (areas >= _LEAST_PX)
             donors = (
-                rng.choice(len(images), SWATCHES, np.count_nonzero(weights) < SWATCHES, weights / weights.sum())
+                rng.choice(len(images), SWATCHES, bool(np.count_nonzero(weights) < SWATCHES), weights / weights.sum())
                 if weights.any()
                 else rng.integers(len(images), size=SWATCHES)
             )
@@ -84,10 +84,13 @@ def _softened(image: Tensor) -> Tensor:
 
 def _spread(image: Array, mask: Array, rng: np.random.Generator) -> Array:
     """The masked pixels where they are, their mirror image around them, and shifted copies farther out."""
-    _, nearest = cv2.distanceTransformWithLabels((~mask).view(np.uint8), cv2.DIST_L2, 3, labelType=cv2.DIST_LABEL_PIXEL)
+    _, numbered = cv2.distanceTransformWithLabels(
+        (~mask).view(np.uint8), cv2.DIST_L2, 3, labelType=cv2.DIST_LABEL_PIXEL
+    )
     (rows, columns), (height, width) = np.nonzero(mask), mask.shape
     here_y, here_x = np.indices(mask.shape)
-    near_y, near_x = rows[nearest - 1], columns[nearest - 1]
+    nearest = np.asarray(numbered, np.intp) - 1
+    near_y, near_x = rows[nearest], columns[nearest]
     mirror_y, mirror_x = (2 * near_y - here_y).clip(0, height - 1), (2 * near_x - here_x).clip(0, width - 1)
     mirrored = mask[mirror_y, mirror_x]
     source = np.where(mirrored, mirror_y * width + mirror_x, near_y * width + near_x)

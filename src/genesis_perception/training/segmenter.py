@@ -70,7 +70,11 @@ def train_segmenter(
             network, start_from, TASK, None if earlier.classes == classes else "head"
         ).recipe
     whole = camera.width * camera.height <= _WHOLE_PIXELS
-    size = tuple(-(-side // STEP_PX) * STEP_PX for side in (camera.width, camera.height)) if whole else (_CROP_PX,) * 2
+    size = (
+        (camera.width + -camera.width % STEP_PX, camera.height + -camera.height % STEP_PX)
+        if whole
+        else (_CROP_PX, _CROP_PX)
+    )
     batch_size, loss = (
         10 if paper else 16,
         partial(_loss, torch.ones(len(classes)) if paper else _class_weights(datasets[0])),

@@ -70,7 +70,7 @@ class SwatchLearner(nn.Module):
 
     @torch.no_grad()
     def beliefs(self) -> Array:
-        """Class weights (n, classes, h, w) of the footage: the reader's, put to a vote among patches that look alike."""
+        """Class weights (n, classes, h, w) of the footage: the reader's, put to a vote among like patches."""
         training = self.reader.training
         self.reader.eval()
         chunks = (chunk.to(self.has_swatches.device) for chunk in torch.from_numpy(self._real).split(_CHUNK))

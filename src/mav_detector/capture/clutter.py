@@ -47,17 +47,29 @@ def draw_lines(picture: Array, rng: np.random.Generator) -> None:
             picture, start.astype(int).tolist(), end.astype(int).tolist(), colour, max(int(thickness), 1), cv2.LINE_AA
         )
         if forks in (2, 3) and rng.random() < 0.5:  # a lamp, a castor or a bud: a blob that is held up is no drone
-            cv2.ellipse(picture, end.astype(int).tolist(), rng.integers((2, 1), (9, 5)).tolist(), rng.normal(0, 20), 0, 360, colour, -1, cv2.LINE_AA)
+            cv2.ellipse(
+                picture,
+                end.astype(int).tolist(),
+                rng.integers((2, 1), (9, 5)).tolist(),
+                rng.normal(0, 20),
+                0,
+                360,
+                colour,
+                -1,
+                cv2.LINE_AA,
+            )
         growing += [
             (end, angle + rng.normal(0, 0.6), length * rng.uniform(0.5, 0.85), 0.65 * thickness) for _ in range(2)
         ]
 
 
-def draw_specks(picture: Array, rng: np.random.Generator) -> None:
-    """Marks on a floor or a wall, and far lamps."""
+def draw_specks(picture: Array, longest_px: int, rng: np.random.Generator) -> None:
+    """Marks on a floor or a wall, far lamps, and insects."""
     for place in (rng.random((rng.integers(1, 10), 2)) * picture.shape[1::-1]).astype(int).tolist():
         colour = (picture[place[1], place[0]] * np.exp(rng.normal(0, 0.5)) + rng.uniform(-10, 30)).tolist()
-        cv2.ellipse(picture, place, rng.integers((1, 0), (7, 3)).tolist(), rng.normal(0, 20), 0, 360, colour, -1, cv2.LINE_AA)
+        cv2.ellipse(
+            picture, place, rng.integers(0, (longest_px // 2, longest_px // 5 + 1)).tolist(), rng.normal(0, 20), 0, 360, colour, -1, cv2.LINE_AA
+        )
 
 
 def with_sky(picture: Array, rng: np.random.Generator) -> Array:
@@ -65,11 +77,17 @@ def with_sky(picture: Array, rng: np.random.Generator) -> Array:
     height, width, _ = picture.shape
 
     def mottle(finest: int, rows: int = height) -> Array:
-        octaves = (rng.standard_normal((2 * cells, cells + 1), np.float32) / cells**0.8 for cells in 2 ** np.arange(1, finest))
-        return np.sum([cv2.resize(knots, (width, rows), interpolation=cv2.INTER_CUBIC) for knots in octaves], 0)
+        octaves = (
+            rng.standard_normal((2 * cells, cells + 1), np.float32) / cells**0.8 for cells in 2 ** np.arange(1, finest)
+        )
+        return np.array([cv2.resize(knots, (width, rows), interpolation=cv2.INTER_CUBIC) for knots in octaves]).sum(0)  # type: ignore[no-any-return]
 
     blue = rng.uniform(150, 250) * (1 - rng.uniform(0, 0.75) * np.array([1, rng.uniform(0.4, 0.7), 0]))
-    paleness = np.linspace(0, rng.uniform(0, 0.5), height)[:, None] + (rng.uniform(0, 1.2) * mottle(6) - rng.uniform(0, 1.2)).clip(0)
-    sky = cv2.convertScaleAbs(np.float32(blue) + paleness.clip(0, 1).astype(np.float32)[..., None] * np.float32(rng.uniform(140, 255) - blue))
+    paleness = np.linspace(0, rng.uniform(0, 0.5), height)[:, None] + (
+        rng.uniform(0, 1.2) * mottle(6) - rng.uniform(0, 1.2)
+    ).clip(0)
+    sky = cv2.convertScaleAbs(
+        np.float32(blue) + paleness.clip(0, 1).astype(np.float32)[..., None] * np.float32(rng.uniform(140, 255) - blue)
+    )
     horizon = height * (rng.uniform(0.55, 1.5) + rng.uniform(0, 0.1) * mottle(8, 1))
     return np.where((np.arange(height)[:, None] < horizon)[..., None], sky, picture)

@@ -11,19 +11,21 @@ from mav_detector.capture.backgrounds import Background
 from mav_detector.capture.clutter import draw_lines, draw_specks, scrap, with_sky
 from mav_detector.capture.coverage import even_chances
 from mav_detector.capture.cutouts import DISTRACTOR, Cutout
+from mav_detector.capture.lighting import captured, in_the_scene, under_a_lamp
 from mav_detector.capture.pasting import blend, posed, sprite
 from synfly_core import Array, InputError
 from synfly_core.frames import IDENTITY
 from synfly_io import Frame
-from synfly_io.augmentation import grained
 from synfly_io.dataset import BACKGROUND, BOX, IGNORED, as_objects
 
 MASK_ALPHA = 0.2  # a pixel that a drone covers this much is the drone's, in its mask and its box
 PAPER_SCALES = 0.1, 0.3
 _SMALLEST_PX = 8
-_EMPTY_SHARE, _GREY_SHARE, _LAMP_SHARE = 0.15, 0.3, 0.1
-_LEAST_CONTRAST = 9.0  # grey levels between a drone and what it hides: a label on less would teach guessing
+_EMPTY_SHARE = 0.15
+_LEAST_CONTRAST = 12.0  # grey levels between a drone and what it hides: a label on less would teach guessing
 _LOST_IN_CLUTTER_PX = 24  # a smaller drone must stand out more than its background varies
+_SPECK_PX, _SKY_SPECK_PX = 14, 5
+_FLIERS = ("bird", "aeroplane")  # a chair in the sky, a few pixels across, would only pass for a drone
 _TRIES = 6
 
 Rng = np.random.Generator
@@ -49,11 +51,13 @@ class Compositor:
     def __init__(self, cutouts: Sequence[Cutout], backgrounds: list[list[Background]], recipe: Recipe) -> None:
         self._drones = [cutout for cutout in cutouts if cutout.name != DISTRACTOR]
         self._distractors = [cutout for cutout in cutouts if cutout.name == DISTRACTOR]
+        self._fliers = [cutout for cutout in self._distractors if cutout.source in _FLIERS]
         names = [recipe.one_class] if recipe.one_class else sorted({cutout.name for cutout in self._drones})
         if not self._drones or len(names) >= IGNORED or BACKGROUND in names:
             raise InputError(f"cut-outs of 1 to {IGNORED - 1} classes are needed, and none may be named '{BACKGROUND}'")
         self.classes, self._backgrounds, self._recipe = [BACKGROUND, *names], backgrounds, recipe
-        self._cumulative = even_chances(self._drones, recipe.even_angles).cumsum()
+        chances = even_chances(self._drones) if recipe.even_angles else np.full(len(self._drones), 1 / len(self._drones))
+        self._cumulative = chances.cumsum()
 
     def frame(self, rng: Rng, scene: int) -> Frame:
         """Drones never overlap, so each one's mask is its class within its box."""
@@ -71,21 +75,26 @@ class Compositor:
                     objects = np.vstack([objects, row])
                     break
         blank = np.broadcast_to(np.float32(0), (1, 1))
-        return Frame(picture if paper else _captured(picture, rng), blank, classes, IDENTITY, scene, objects)
+        return Frame(picture if paper else captured(picture, rng), blank, classes, IDENTITY, scene, objects)
 
     def _background(self, rng: Rng) -> tuple[Array, Array | None, float]:
         source = self._backgrounds[rng.integers(len(self._backgrounds))]
-        picture, depth_m, focal_px = source[rng.integers(len(source))].view(self._recipe.size, rng, whole=self._recipe.paper)
-        if not self._recipe.paper and depth_m is None and rng.random() < 0.25:  # few backgrounds would be learnt by heart
+        picture, depth_m, focal_px = source[rng.integers(len(source))].view(
+            self._recipe.size, rng, whole=self._recipe.paper
+        )
+        if (
+            not self._recipe.paper and depth_m is None and rng.random() < 0.25
+        ):  # few backgrounds would be learnt by heart
             picture = np.ascontiguousarray(picture[::-1, :, rng.permutation(3)])
         return picture, depth_m, focal_px
 
     def _size_px(self, sky: bool, rng: Rng) -> float:
-        """With skies, the smallest drones are mostly there: before anything else, a speck is seldom one."""
+        """With skies, the smallest drones are only there: before anything else, a speck is seldom one."""
         low, high = self._recipe.span_px
         if self._recipe.paper:
             return rng.uniform(low, high)
-        return float(low * (high / low) ** rng.random() ** (2.5 if sky else 0.6 if self._recipe.sky_share else 1))
+        low = min(2 * low, high) if self._recipe.sky_share and not sky else low
+        return float(low * (high / low) ** rng.random() ** (2 if sky else 1))
 
     def _sprite(self, cutout: Cutout) -> Array:
         return sprite(cutout.file, round(1.5 * self._recipe.span_px[1]))
@@ -93,19 +102,25 @@ class Compositor:
     def _clutter(self, picture: Array, sky: bool, rng: Rng) -> None:
         for _ in range(rng.poisson(0.7)):
             draw_lines(picture, rng)
-        if not sky and rng.random() < 0.5:
-            draw_specks(picture, rng)
-        for _ in range(rng.poisson(1.0 if sky else 2.5)):
-            filmed = self._distractors and rng.random() < 0.65
-            rgba = (
-                self._sprite(self._distractors[rng.integers(len(self._distractors))]) if filmed else scrap(picture, rng)
-            )
-            size_px = self._size_px(sky, rng) * (1.25 if sky else 1)
+        if rng.random() < 0.5:
+            draw_specks(picture, _SKY_SPECK_PX if sky else _SPECK_PX, rng)
+        choices = self._fliers if sky and self._fliers else self._distractors
+        for _ in range(rng.poisson(2.0 if sky else 2.5)):
+            filmed = choices and rng.random() < (0.95 if sky else 0.65)
+            rgba = self._sprite(choices[rng.integers(len(choices))]) if filmed else scrap(picture, rng)
+            size_px = self._size_px(sky, rng) * rng.uniform(0.55, 1.3)
             window, patch, _ = _placed(picture, posed(rgba, size_px, rng.normal(0, 20), rng), rng)
             blend(window, self._lit(patch, window, size_px, rng), self._method(rng), rng)
 
     def _drone(
-        self, picture: Array, classes: Array, objects: Array, size_px: float, depth_m: Array | None, focal_px: float, rng: Rng
+        self,
+        picture: Array,
+        classes: Array,
+        objects: Array,
+        size_px: float,
+        depth_m: Array | None,
+        focal_px: float,
+        rng: Rng,
     ) -> Array | None:
         cutout = self._drones[min(int(np.searchsorted(self._cumulative, rng.random())), len(self._drones) - 1)]
         roll_deg = rng.normal(0, 8 if rng.random() < 0.8 else 25)
@@ -139,32 +154,10 @@ class Compositor:
         )
 
     def _lit(self, patch: Array, window: Array, size_px: float, rng: Rng) -> Array:
-        """The paper's drone is as bright as the square of its size, as under a lamp at the camera. Ours mostly takes the scene's light."""
-        by_distance, around = (size_px / np.mean(self._recipe.span_px)) ** 2, np.float32(cv2.mean(window)[:3])
-        if self._recipe.paper:
-            gain, haze = np.full(3, by_distance), 0.0
-        else:
-            exposure = (
-                np.clip(by_distance, 0.3, 3)
-                if rng.random() < _LAMP_SHARE
-                else ((around.mean() + 15) / 125) ** rng.uniform(0, 0.8)
-            )
-            gain = (
-                exposure * np.exp(rng.normal(0.15, 0.35)) * ((around + 30) / (around.mean() + 30)) ** rng.uniform(0, 0.6)
-            )
-            haze = max(rng.uniform(-0.25, 0.2), 0) + rng.uniform(0, 3) / size_px
-        lit, colour = patch.copy(), patch[..., :3]
-        if not self._recipe.paper and rng.random() < 0.6:  # dust, stickers and wires, which a mesh lacks
-            cells = rng.standard_normal(rng.integers(6, 28, 2), np.float32)
-            marks = cv2.resize(cells, patch.shape[1::-1], interpolation=cv2.INTER_CUBIC)[..., None] * rng.uniform(
-                0.1, 0.8
-            )
-            colour = colour * (1 + 0.25 * marks).clip(0) + patch[..., 3:] * rng.uniform(0, 30) * np.exp(marks)
-        lit[..., :3] = np.minimum(colour * gain, 255 * patch[..., 3:]) * (1 - haze) + haze * around * patch[..., 3:]
-        if not self._recipe.paper and rng.random() < 0.25 and len(solid := np.argwhere(patch[..., 3] > 0.8)):
-            for y, x in solid[rng.integers(len(solid), size=rng.integers(1, 4))].tolist():  # lamps and glints
-                cv2.circle(lit, (x, y), int(size_px * rng.uniform(0, 0.05)), (255, *rng.choice([255.0, 255, 60], 2), 1))
-        return lit
+        nearness = size_px / float(np.mean(self._recipe.span_px))
+        return (
+            under_a_lamp(patch, nearness) if self._recipe.paper else in_the_scene(patch, window, size_px, nearness, rng)
+        )
 
 
 def _placed(picture: Array, patch: Array, rng: Rng) -> tuple[Array, Array, tuple[int, int]]:
@@ -177,25 +170,3 @@ def _placed(picture: Array, patch: Array, rng: Rng) -> tuple[Array, Array, tuple
     y, x = max(top, 0), max(left, 0)
     window = picture[y : top + rows, x : left + columns]
     return window, np.ascontiguousarray(patch[y - top :, x - left :][: len(window), : window.shape[1]]), (x, y)
-
-
-def _captured(picture: Array, rng: Rng) -> Array:
-    """What a camera adds to drone and background alike."""
-    chance = rng.random()
-    if chance < 0.25:
-        picture = cv2.GaussianBlur(picture, (0, 0), rng.uniform(0.4, 0.9))
-    elif chance < 0.35:
-        picture = cv2.blur(picture, (int(rng.choice([3, 5])), 1))
-    elif chance < 0.6:
-        amount = rng.uniform(0.3, 2.0)
-        picture = cv2.addWeighted(
-            picture, 1 + amount, cv2.GaussianBlur(picture, (5, 5), rng.uniform(0.7, 1.4)), -amount, 0
-        )
-    if rng.random() < 0.5:
-        levels = np.linspace(0, 1, 256) ** np.exp(rng.normal(0.1, 0.25)) * rng.uniform(0.55, 1.15)
-        picture = cv2.LUT(picture, (255 * levels.clip(0, 1)).astype(np.uint8))
-    if rng.random() < 0.6:
-        picture = grained(picture, 6 * rng.random() ** 2, rng)
-    if rng.random() < _GREY_SHARE:
-        picture = cv2.cvtColor(cv2.cvtColor(picture, cv2.COLOR_RGB2GRAY), cv2.COLOR_GRAY2RGB)
-    return picture

@@ -48,4 +48,6 @@ def _tile(folder: Path, cutout: Cutout) -> Array:
     tile[_HEIGHT_PX:] = colour = (200, 30, 30) if cutout.doubt else (40, 40, 40)
     caption = f"{Path(cutout.file).stem.partition('-')[2]} {cutout.doubt or cutout.name}"
     cv2.putText(tile, caption, (4, len(tile) - 5), cv2.FONT_HERSHEY_SIMPLEX, 0.42, (255, 255, 255), 1, cv2.LINE_AA)
-    return cv2.rectangle(tile, (0, 0), (_WIDTH_PX - 1, len(tile) - 1), colour, 4) if cutout.doubt else tile
+    if cutout.doubt:
+        cv2.rectangle(tile, (0, 0), (_WIDTH_PX - 1, len(tile) - 1), colour, 4)
+    return np.asarray(tile)

@@ -1,6 +1,6 @@
 """Which viewing angles a set of cut-outs covers, and how to draw evenly from them."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 
 import cv2
@@ -20,10 +20,10 @@ def _cell(cutout: Cutout) -> tuple[int, int] | None:
     return row, int((cutout.azimuth_deg + 180) / 360 * _AZIMUTHS) % _AZIMUTHS
 
 
-def even_chances(cutouts: Sequence[Cutout], over_angles: bool) -> Array:
-    """Each class is as likely as another; and `over_angles`, so is each direction that it was filmed from."""
-    cells = [(cutout.name, _cell(cutout) if over_angles else None) for cutout in cutouts]
-    crowd, totals = Counter(cells), Counter[str]()
+def even_chances(cutouts: Sequence[Cutout]) -> Array:
+    """Each class is as likely as another, and so is each direction that it was filmed from."""
+    cells = [(cutout.name, _cell(cutout)) for cutout in cutouts]
+    crowd, totals = Counter(cells), defaultdict[str, float](float)
     # Cells near the poles span less of the sphere.
     weights = [
         (np.sin(np.pi * (cell[0] + 0.5) / _ELEVATIONS) if cell else 1.0) / crowd[name, cell] for name, cell in cells

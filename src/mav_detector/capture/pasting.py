@@ -40,7 +40,9 @@ def posed(rgba: Array, size_px: float, roll_deg: float, rng: np.random.Generator
     sides = 2 * (np.ceil(np.abs(turn) @ rgba.shape[1::-1] / 2).astype(int) + 2 * _MARGIN_PX)
     shift = (sides - 1) / 2 - turn @ (np.array(rgba.shape[1::-1]) - 1) / 2 + rng.uniform(-1, 1, 2)
     turned = cv2.warpAffine(rgba, np.column_stack([turn, shift]), sides.tolist())
-    return resized(turned, *(sides // 2).tolist()).astype(np.float32) * np.float32([1, 1, 1, 1 / 255])
+    patch = resized(turned, *(sides // 2).tolist()).astype(np.float32)
+    patch[..., 3] /= 255
+    return patch
 
 
 def blend(window: Array, patch: Array, method: str, rng: np.random.Generator) -> None:
@@ -49,7 +51,7 @@ def blend(window: Array, patch: Array, method: str, rng: np.random.Generator) ->
         patch = cv2.GaussianBlur(patch, (0, 0), rng.uniform(0.35, 0.8))
     if method == "poisson" and min(window.shape[:2]) > 2 * _MARGIN_PX:
         # Gradients are taken from the drone on a plain ground, since along its own thin outline it would dissolve.
-        plain = cv2.convertScaleAbs(patch[..., :3] + (1 - patch[..., 3:]) * np.float32(cv2.mean(window)[:3]))
+        plain = cv2.convertScaleAbs(patch[..., :3] + (1 - patch[..., 3:]) * cv2.mean(window)[:3])
         height, width = window.shape[:2]
         window[:] = cv2.seamlessClone(
             plain, window.copy(), np.full((height, width), 255, np.uint8), (width // 2, height // 2), cv2.MIXED_CLONE

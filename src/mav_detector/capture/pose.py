@@ -95,7 +95,9 @@ def _picture_motions(stills: Iterable[Still]) -> tuple[Array, Array]:
         if not times_s or still.time_s > times_s[-1]:
             small = cv2.resize(cv2.resize(still.image_rgb, (640, 480)), (160, 120), interpolation=cv2.INTER_AREA)
             times_s.append(still.time_s)
-            pictures.append(small.astype(np.float32) @ np.float32([1, -0.5, 0.5]))  # green and grey can be as bright
+            pictures.append(
+                small.astype(np.float32) @ np.array([1, -0.5, 0.5], np.float32)
+            )  # green and grey can be as bright
     if len(times_s) < 10:
         raise InputError("the video is too short to find the camera's flick in: pass --offset")
     window, times = cv2.createHanningWindow((160, 120), cv2.CV_32F), np.array(times_s) - times_s[0]

@@ -1,4 +1,4 @@
-"""Finds a screen in a small copy of a frame: its colour, how far it reaches, and how it would look with nothing on it."""
+"""Finds a screen in a small copy of a frame: its colour, its extent, and how it would look bare."""
 
 from dataclasses import dataclass
 
@@ -67,7 +67,7 @@ def _extent(coloured: Array) -> Array:
 
 def _filled(image: Array, known: Array) -> Array:
     """The known pixels, and between them an average that reaches as far as it must."""
-    levels = [cv2.merge([*cv2.split(image), np.ones_like(known)]).astype(np.float32) * known[..., None]]
+    levels: list[Array] = [cv2.merge([*cv2.split(image), np.ones_like(known)]).astype(np.float32) * known[..., None]]
     while min(levels[-1].shape[:2]) > 1:
         levels.append(cv2.pyrDown(levels[-1]))
     guess = levels[-1].sum((0, 1), keepdims=True)

@@ -2,7 +2,9 @@
 
 import csv
 import math
+import re
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +19,7 @@ BODIES = ("camera", "turntable")
 _FIELDS = ("x", "y", "z", "qx", "qy", "qz", "qw")
 COLUMNS = ("time", *(f"{body}_{field}" for body in BODIES for field in _FIELDS))
 _POSE_TYPES = ("PoseStamped", "TransformStamped", "Odometry", "PoseWithCovarianceStamped")
+_MOST_TITLE_LINES = 50
 _LONGEST_S = 6 * 3600
 
 
@@ -55,27 +58,34 @@ def write_tracks(path: Path, tracks: Tracks) -> None:
 
 
 def _from_csv(path: Path) -> list[list[list[float]]]:
-    """A body that was not seen has empty cells, or NaN."""
+    """A body that was not seen has empty cells, or NaN. Capture systems write lines of their own above the header."""
     rows: list[list[list[float]]] = [[], []]
     with path.open(encoding="utf-8-sig", errors="replace", newline="") as file:
-        lines = csv.reader(file, skipinitialspace=True)
+        headers = (
+            (number, line)
+            for number, line in enumerate(islice(file, _MOST_TITLE_LINES), 1)
+            if re.search("camera[ _]q", line, re.I)
+        )
+        first, header = next(headers, (0, ""))
+        delimiter = max(",;\t", key=header.count)
+        names = ["_".join(name.strip(' "\r\n').lower().split()) for name in header.split(delimiter)]
+        if wrong := [name for name in COLUMNS if names.count(name) != 1]:
+            raise InputError(
+                f"{path}: needs UTF-8 text with one column '{wrong[0]}': the header is {','.join(COLUMNS)}"
+            )
+        lines, wanted = csv.reader(file, delimiter=delimiter, skipinitialspace=True), list(map(names.index, COLUMNS))
         try:
-            filled = (cells for cells in lines if any(cell.strip() for cell in cells) and not cells[0].startswith("#"))
-            names = [name.strip().lower() for name in next(filled, [])]
-            if wrong := [name for name in COLUMNS if names.count(name) != 1]:
-                raise InputError(
-                    f"{path}: the column '{wrong[0]}' is needed once: the first line of this UTF-8 file is {','.join(COLUMNS)}"
-                )
-            for cells in filled:
-                if len(cells) < len(names) or any(cell.strip() for cell in cells[len(names) :]):
+            for cells in (cells for cells in lines if "".join(cells).strip() and not cells[0].startswith("#")):
+                if len(cells) < len(names) or "".join(cells[len(names) :]).strip():
                     raise ValueError(f"{len(cells)} cells for {len(names)} columns")
-                time_s, *values = (float(cells[names.index(name)].strip() or "nan") for name in COLUMNS)
+                # Where semicolons part the cells, a comma is the decimal point.
+                time_s, *values = (
+                    float(cells[k].replace(",", "." if delimiter == ";" else ",").strip() or "nan") for k in wanted
+                )
                 rows[0].append([time_s, *values[: len(_FIELDS)]])
                 rows[1].append([time_s, *values[len(_FIELDS) :]])
-        except InputError:
-            raise
         except (csv.Error, ValueError) as error:
-            raise InputError(f"{path}, line {lines.line_num}: {error}") from error
+            raise InputError(f"{path}, line {first + lines.line_num}: {error}") from error
     return rows
 
 
@@ -88,7 +98,8 @@ def _from_bag(bag: Bag, given: tuple[str, str]) -> list[list[list[float]]]:
         ]
         if len(found) != 1 or found[0] in rows:
             raise InputError(
-                f"{bag.path}: name the {body}'s topic with --{body}-topic: its pose topics are {', '.join(posed) or 'none'}"
+                f"{bag.path}: name the {body}'s topic with --{body}-topic: "
+                f"its pose topics are {', '.join(posed) or 'none'}"
             )
         rows[found[0]] = []
     for topic, recorded_s, message in bag.read(set(rows)):

@@ -123,7 +123,8 @@ def _loss(network: DetectorNetwork, batch: Batch) -> Tensor:
     weight = (
         weight / sides.prod(1).clamp(min=16).sqrt()
     )  # or large drones, with their many cells, would be all that counts
-    return torch.where(middle, missed, false).sum() / count + (each * weight).sum() / (weight.sum() + 1e-3)
+    loss: Tensor = torch.where(middle, missed, false).sum() / count + (each * weight).sum() / (weight.sum() + 1e-3)
+    return loss
 
 
 def _loss_with_fixed_norms(network: DetectorNetwork, batch: Batch) -> Tensor:

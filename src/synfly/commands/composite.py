@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from synfly.commands.options import Json, Overwrite, Processes, Seed, parse_resolution, positive, show
+from synfly.commands.options import Json, Overwrite, Processes, Ray, Seed, parse_resolution, positive, show
 from synfly.commands.sources import Topic
 from synfly_core import InputError
 from synfly_core.numbers import numbers
@@ -33,13 +33,16 @@ def composite(
         float | None,
         typer.Option(metavar="WIDTH_M", callback=positive, help="Put a drone this wide only where the depth has room."),
     ] = None,
-    sky: Annotated[float, typer.Option(min=0, max=1, help="The share of frames that get a drawn sky, with far drones.")] = 0.0,
+    sky: Annotated[
+        float, typer.Option(min=0, max=1, help="The share of frames that get a drawn sky, with far drones.")
+    ] = 0.0,
     name: Annotated[str, typer.Option(help="Give every drone this one class.")] = "",
-    as_filmed: Annotated[bool, typer.Option("--as-filmed", help="Do not even out the viewing angles.")] = False,
+    as_filmed: Annotated[bool, typer.Option("--as-filmed", help="Do not even out the classes and viewing angles.")] = False,
     doubtful: Annotated[bool, typer.Option("--doubtful", help="Also use the cut-outs that `key` flagged.")] = False,
     image: Topic = "",
     seed: Seed = 0,
     processes: Processes = None,
+    ray: Ray = None,
     overwrite: Overwrite = False,
     as_json: Json = False,
 ) -> None:
@@ -55,16 +58,14 @@ def composite(
 
     every = read_cutouts(cutouts)
     if not (used := [cutout for cutout in every if doubtful or not cutout.doubt]):
-        raise InputError(
-            f"every cut-out in {cutouts} is doubtful ({every[0].doubt}): look at its contact sheet, then pass --doubtful"
-        )
+        raise InputError(f"every cut-out in {cutouts} is doubtful ({every[0].doubt}): check them, then pass --doubtful")
     low, high = numbers("--sizes", sizes, "LOW,HIGH") if sizes else (0, 0)
     size = parse_resolution(resolution) if resolution else (0, 0)
     recipe = Recipe(
-        size, preset is Preset.PAPER, (low, high) if sizes else None, from_depth, not as_filmed, name or None
+        size, preset is Preset.PAPER, (low, high) if sizes else None, from_depth, not as_filmed, name or None, sky
     )
     sources = [Footage(path, topics=Topics(image)) for path in backgrounds]
-    dataset = composite_dataset(used, sources, recipe, frames, seed, out, overwrite, processes)
+    dataset = composite_dataset(used, sources, recipe, frames, seed, out, overwrite, ray or processes)
     about = {"frames": len(dataset), "dataset": str(out), "classes": dataset.manifest.classes[1:], "cutouts": len(used)}
     left_out = f"; {len(every) - len(used):,} doubtful ones left out" if len(used) < len(every) else ""
     show(about, as_json, f"{len(dataset):,} frames in {out}, from {len(used):,} cut-outs{left_out}")

@@ -54,12 +54,8 @@ def detect(
         if folder:
             (folder / RESULTS).write_text(json.dumps(result), encoding="utf-8")
     found = [(frame["source"], item) for frame in result["frames"] for item in frame["detections"]]
-    lines = [
-        "{}: {label} {score:.2f} at {box_xyxy[0]:.0f}, {box_xyxy[1]:.0f} to {box_xyxy[2]:.0f}, {box_xyxy[3]:.0f}".format(
-            name, **item
-        )
-        for name, item in found[:_LISTED]
-    ]
+    line = "{}: {label} {score:.2f} at {:.0f}, {:.0f} to {:.0f}, {:.0f}"
+    lines = [line.format(name, *item["box_xyxy"], **item) for name, item in found[:_LISTED]]
     lines += ["... --json lists them all"] * (len(found) > _LISTED)
     lines += [
         f"{len(found):,} detections in {len(result['frames']):,} frames; {footage.skipped:,} skipped"

@@ -10,6 +10,7 @@ from synfly.commands.options import (
     Json,
     Overwrite,
     Processes,
+    Ray,
     Seed,
     Site,
     needs_extra,
@@ -60,6 +61,7 @@ def fly(
         float | None, typer.Option(max=1, callback=positive, help="Exit 1 below this share of goals.")
     ] = None,
     processes: Processes = None,
+    ray: Ray = None,
     overwrite: Overwrite = False,
     as_json: Json = False,
 ) -> None:
@@ -92,8 +94,8 @@ def fly(
     if out:
         check_output(out, overwrite, CONTENTS)
     engine = Engine.GAZEBO if gazebo else Engine.ROS if ros else Engine.IN_PROCESS
-    if record and runs > 1:
-        raise InputError("--record takes one run: choose it with --seed")
+    if record and (runs > 1 or ray):
+        raise InputError("--record takes one run on this computer: choose it with --seed")
     if record and out and out.resolve() in (record.resolve(), *record.resolve().parents):
         raise InputError("--record needs a folder outside --out")
     with ExitStack() as stack:
@@ -102,7 +104,7 @@ def fly(
             if record
             else None
         )
-        campaign = fly_campaign(course, model, runs, engine, out is not None, processes, window, bag)
+        campaign = fly_campaign(course, model, runs, engine, out is not None, ray or processes, window, bag)
     result: dict[str, Any] = summary(campaign.verdicts) | {"runs": [vars(verdict) for verdict in campaign.verdicts]}
     if out:
         with whole_output(out, overwrite, CONTENTS) as folder:

@@ -29,6 +29,7 @@ Threshold = Annotated[
 Site = Annotated[
     int | None, typer.Option(min=0, help="Keeps Gazebo's materials the same for every seed, as in one real place.")
 ]
+Ray = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Use a Ray cluster, which must share these folders.")]
 Processes = Annotated[int | None, typer.Option(min=1, max=1024, help="Processes to use.", show_default="every core")]
 
 

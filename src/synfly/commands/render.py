@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from synfly.commands.options import Json, Overwrite, Processes, Seed, Site, parse_resolution, show
+from synfly.commands.options import Json, Overwrite, Processes, Ray, Seed, Site, parse_resolution, show
 from synfly_core import Camera, InputError
 from synfly_sim import Style, World
 
@@ -25,6 +25,7 @@ def render(
     ] = None,
     seed: Seed = 0,
     processes: Processes = None,
+    ray: Ray = None,
     overwrite: Overwrite = False,
     as_json: Json = False,
 ) -> None:
@@ -39,6 +40,6 @@ def render(
     width, height = parse_resolution(resolution)
     lens = Camera.load(camera).at_width(width) if camera else Camera.from_fov(width, height, 90)
     dataset = render_dataset(
-        World.load(world), None if gazebo else style, lens, frames, seed, out, overwrite, processes, site
+        World.load(world), None if gazebo else style, lens, frames, seed, out, overwrite, ray or processes, site
     )
     show({"frames": len(dataset), "dataset": str(out)}, as_json, f"{len(dataset):,} frames in {out}")

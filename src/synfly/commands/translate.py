@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from synfly.commands.options import Json, Overwrite, Processes, Seed, show
+from synfly.commands.options import Json, Overwrite, Processes, Ray, Seed, show
 
 
 def translate(
@@ -14,6 +14,7 @@ def translate(
     out: Annotated[Path, typer.Option(help="The new data set's folder.")],
     seed: Seed = 0,
     processes: Processes = None,
+    ray: Ray = None,
     overwrite: Overwrite = False,
     as_json: Json = False,
 ) -> None:
@@ -24,5 +25,5 @@ def translate(
     from synfly.translating import translate_dataset
     from synfly_io import Dataset
 
-    frames = len(translate_dataset(model, Dataset(dataset), out, seed, overwrite, processes))
+    frames = len(translate_dataset(model, Dataset(dataset), out, seed, overwrite, ray or processes))
     show({"frames": frames, "dataset": str(out)}, as_json, f"{frames:,} frames in {out}")

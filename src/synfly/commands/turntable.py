@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from synfly.commands.options import Json, Overwrite, Processes, Seed, needs_extra, parse_resolution, show
+from synfly.commands.options import Json, Overwrite, Processes, Ray, Seed, needs_extra, parse_resolution, show
 from synfly_core import InputError
 
 
@@ -21,6 +21,7 @@ def turntable(
     variants: Annotated[int, typer.Option(min=1, max=10**5, help="With --keyed: paints and proportions of each.")] = 1,
     seed: Seed = 0,
     processes: Processes = None,
+    ray: Ray = None,
     overwrite: Overwrite = False,
     as_json: Json = False,
 ) -> None:
@@ -33,7 +34,7 @@ def turntable(
 
     chosen, size = subjects_of(subjects), parse_resolution(resolution, 4096 * 2160)
     if keyed:
-        cutouts = film_cutouts(chosen, variants, size, frames, seed, out, overwrite, processes)
+        cutouts = film_cutouts(chosen, variants, size, frames, seed, out, overwrite, ray or processes)
         show(
             {"cutouts": [str(out / cutout.file) for cutout in cutouts]}, as_json, f"{len(cutouts):,} cut-outs in {out}"
         )

@@ -1,4 +1,4 @@
-"""The page that `adapt` writes: simulated, converted and real frames side by side, and what the model makes of real ones."""
+"""The page that `adapt` writes: simulated, converted and real frames side by side, and the model's answers."""
 
 from pathlib import Path
 from typing import Any

@@ -14,6 +14,7 @@ from typing import Any
 from genesis_perception import CollisionPredictor, signals
 from genesis_perception.training.translator import LEAST_FRAMES, train_translator
 from genesis_perception.translator import Translator
+from synfly.parallel import Workers
 from synfly.rendering import render_dataset
 from synfly.training.adapt_report import write_adapt_report
 from synfly.training.site_recipe import SEGMENTATION_WIDTH_PX, camera_for, tilts_of, train_for_site
@@ -46,7 +47,7 @@ class Plan:
 
 
 def adapt_to_site(
-    source: Footage, plan: Plan, out: Path, overwrite: bool = False, processes: int | None = None
+    source: Footage, plan: Plan, out: Path, overwrite: bool = False, workers: Workers = None
 ) -> dict[str, Any]:
     work, report = out.with_suffix(".adapting"), out.with_suffix(".html")
     made = work / "model.onnx"
@@ -82,7 +83,7 @@ def adapt_to_site(
             step(
                 f"{style.value}_{task}",
                 lambda path: render_dataset(
-                    plan.world, style, camera, frames, plan.seed, path, False, processes, tilts=tilts
+                    plan.world, style, camera, frames, plan.seed, path, False, workers, tilts=tilts
                 ),
             )
         )
@@ -100,7 +101,7 @@ def adapt_to_site(
     reviews = Translator(translator).card.scores
     crude, randomised = rendered(plan.task, Style.CRUDE), rendered(plan.task, Style.RANDOMISED)
     converted = Dataset(
-        step("converted", lambda path: translate_dataset(translator, crude, path, plan.seed, False, processes))
+        step("converted", lambda path: translate_dataset(translator, crude, path, plan.seed, False, workers))
     )
     fallen = [
         f"{name} {reviews['chosen'][name]:.2f}"
@@ -180,15 +181,18 @@ def _warnings(footage: Dataset, views: int, fallen: list[str], plan: Plan) -> li
     found = []
     if fallen:
         found.append(
-            f"Translation collapsed ({', '.join(fallen)}), so the model was trained on randomised frames alone and is not adapted. "
+            f"Translation collapsed ({', '.join(fallen)}), "
+            "so the model was trained on randomised frames alone and is not adapted. "
             "Choose a world more like the place, or give more minutes."
         )
     if views < ENOUGH_VIEWS:
         found.append(
-            f"The footage is too little: it shows {views} distinct views, and {ENOUGH_VIEWS} or more are advised. Film more of the place."
+            f"The footage is too little: it shows {views} distinct views, "
+            f"and {ENOUGH_VIEWS} or more are advised. Film more of the place."
         )
     if not footage.manifest.calibrated:
         found.append(
-            f"The footage has no calibration, so its lens was taken to be {plan.fov_deg:g} degrees wide: pass --camera or --fov."
+            f"The footage has no calibration, "
+            f"so its lens was taken to be {plan.fov_deg:g} degrees wide: pass --camera or --fov."
         )
     return found

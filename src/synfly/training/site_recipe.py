@@ -40,7 +40,8 @@ def train_for_site(
 ) -> Card:
     """`translated` has the converted frames and the footage as the translator labelled it, or is None after a collapse.
 
-    A collision model is fine-tuned, with randomised frames for whatever the footage missed. A segmenter takes the footage too.
+    A collision model is fine-tuned, with randomised frames for whatever the footage missed.
+    A segmenter takes the labelled footage too.
     """
     if task == "collision":
         datasets = [*(translated or ())[:1], randomised]

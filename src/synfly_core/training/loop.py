@@ -41,7 +41,12 @@ class Run:
     def summary(self, batch_size: int) -> dict[str, Any]:
         """For a model's card."""
         seen = self.steps * batch_size * self.processes
-        return {"minutes": round(self.seconds / 60, 1), "images_seen": seen, "device": self.device}
+        return {
+            "minutes": round(self.seconds / 60, 1),
+            "images_seen": seen,
+            "device": self.device,
+            "processes": self.processes,
+        }
 
 
 class _Loss(nn.Module, Generic[Network, Batch]):

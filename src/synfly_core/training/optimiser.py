@@ -58,7 +58,7 @@ class Optimiser:
 
     def step(self, loss: Tensor, rate_share: float) -> None:
         self._network.zero_grad()
-        loss.backward()  # type: ignore[no-untyped-call]
+        loss.backward()
         nn.utils.clip_grad_norm_(
             self._network.parameters(), self._settings.longest_gradient, error_if_nonfinite=True, foreach=True
         )

@@ -45,7 +45,7 @@ class Backbone(nn.Module):
         if not timm.is_model(name):
             raise InputError(f"'{name}' is not one of timm's models")
         try:
-            whole = timm.create_model(name, pretrained=pretrained, **options)
+            whole: Any = timm.create_model(name, pretrained=pretrained, **options)
             whole.prune_intermediate_layers(list(levels))
             self.widths = [part.shape[1] for part in self._of(whole.eval(), torch.zeros(1, 3, 64, 64), levels)]
         except (AssertionError, AttributeError, IndexError, TypeError) as error:

@@ -10,6 +10,7 @@ import numpy as np
 from rosbags.interfaces import Connection, Nodetype
 from rosbags.rosbag2 import StoragePlugin, Writer
 from rosbags.typesys import Stores, get_typestore
+from rosbags.typesys.store import Typestore
 
 from synfly_io.message_builder import MessageBuilder
 
@@ -17,26 +18,30 @@ CONTENTS = ("metadata.yaml", "*.mcap")
 _STORE = get_typestore(Stores.ROS2_HUMBLE)
 
 
-def _maker(description: Any) -> Callable[[], Any]:
-    """What gives a field its default."""
-    node, detail = description
-    if node == Nodetype.BASE:
-        return str if detail[0] == "string" else int
-    if node == Nodetype.NAME:
-        return _constructor(detail)
-    (inner, kind), length = detail
-    numeric = inner == Nodetype.BASE and kind[0] != "string"
-    return (lambda: np.zeros(length * (node == Nodetype.ARRAY), kind[0])) if numeric else list
-
-
-@cache
-def _constructor(name: str) -> Callable[..., Any]:
+def builder_for(store: Typestore) -> MessageBuilder:
     """rosbags' types want every field. This fills in those left out, as rclpy's do."""
-    kind, makers = _STORE.types[name], {field: _maker(description) for field, description in _STORE.fielddefs[name][1]}
-    return lambda **given: kind(**{field: given[field] if field in given else make() for field, make in makers.items()})
+
+    def maker(description: Any) -> Callable[[], Any]:
+        node, detail = description
+        if node == Nodetype.BASE:
+            return str if detail[0] == "string" else int
+        if node == Nodetype.NAME:
+            return constructor(detail)
+        (inner, kind), length = detail
+        numeric = inner == Nodetype.BASE and kind[0] != "string"
+        return (lambda: np.zeros(length * (node == Nodetype.ARRAY), kind[0])) if numeric else list
+
+    @cache
+    def constructor(name: str) -> Callable[..., Any]:
+        kind, makers = store.types[name], {field: maker(description) for field, description in store.fielddefs[name][1]}
+        return lambda **given: kind(
+            **{field: given[field] if field in given else make() for field, make in makers.items()}
+        )
+
+    return MessageBuilder(constructor, lambda content, code: np.frombuffer(content, code))
 
 
-bag_messages = MessageBuilder(_constructor, lambda content, code: np.frombuffer(content, code))
+bag_messages = builder_for(_STORE)
 
 
 class BagWriter:

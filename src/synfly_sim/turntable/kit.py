@@ -22,7 +22,7 @@ def _unit(shape: str) -> Array:
     }
     if shape == "pebble":  # between a box and a ball
         return np.asarray(np.sign(_unit("ball")) * np.abs(2 * _unit("ball")) ** 0.5 / 2)
-    return np.asarray(makers[shape]().triangles)  # type: ignore[no-untyped-call]
+    return np.asarray(makers[shape]().triangles)
 
 
 class Kit:
@@ -33,7 +33,7 @@ class Kit:
     def add(
         self, shape: str, middle: ArrayLike, size: ArrayLike, colour: Array, turn: Array = IDENTITY, alpha: float = 1.0
     ) -> None:
-        self._triangles.append((_unit(shape) * size) @ turn.T + middle)
+        self._triangles.append((_unit(shape) * np.asarray(size)) @ turn.T + np.asarray(middle))
         self._colours.append(np.tile([*colour, alpha], (len(_unit(shape)), 1)))
 
     def rod(

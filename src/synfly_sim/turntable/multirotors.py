@@ -88,7 +88,7 @@ def _body(kit: Kit, build: Build, colour: Array, dark: Array, rng: Rng) -> Array
         "plates": (0.95, 0.6, 0.25),
         "dome": (0.75, 0.75, 0.4),
     }
-    size = np.array(shapes[build.body]) * rng.uniform(0.8, 1.25, 3) * (0.8 if len(build.motors_deg) > 4 else 1)
+    size: Array = np.array(shapes[build.body]) * rng.uniform(0.8, 1.25, 3) * (0.8 if len(build.motors_deg) > 4 else 1)
     if build.body != "plates":
         kit.add("ball" if build.body == "dome" else "pebble", (0, 0, 0), size, colour)
         kit.add("pebble", (0, 0, -0.25 * size[2]), 0.75 * size, colour if rng.random() < 0.6 else dark)
