@@ -1,6 +1,6 @@
 """Keying, compositing, detection and segmentation, in Python and through the command line.
 
-Pass the path of a YOLO26n exported at 640x512 to time it beside the detector. It is no part of synfly.
+Pass the path of a one-class YOLO26n, exported end to end at 640x512, to time it beside the detector.
 """
 
 import os
@@ -62,9 +62,7 @@ print("| in Python, on one thread | p50, ms | p99, ms |\n|---|---|---|")
 for name, taken in sorted(milliseconds(rivals, 6, 8).items()):
     print("| {} | {:.1f} | {:.1f} |".format(name, *np.percentile(taken, (50, 99))))
 
-print(
-    "\n| the whole command, on every core | frames | frames a second | peak memory, MB |\n|---|---|---|---|"
-)
+print("\n| the whole command, on every core | frames | frames a second | peak memory, MB |\n|---|---|---|---|")
 with tempfile.TemporaryDirectory() as name:
     folder, backgrounds = Path(name), Path(os.environ["SYNFLY_DATA"]) / "backgrounds/polyhaven"
     for frames in (20, 200):

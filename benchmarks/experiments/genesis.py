@@ -11,6 +11,7 @@ from genesis_perception.training.review import SIGNALS
 from genesis_perception.translator import Translator
 from synfly.campaign import Engine, fly_campaign
 from synfly_core.resources import shipped
+from synfly_sim import World
 from synfly_sim.course import Course
 
 WORLDS = ("warehouse", "courtyard")
@@ -83,7 +84,7 @@ def flights():
         for name, title in ROWS.items():
             runs = []
             for seed, model in enumerate(models(site, "collision", name)):
-                course = Course(site.world, seed * given.flights, site=GAZEBO_SITE)
+                course = Course(World.load(site.name, given.course_m), seed * given.flights, site=GAZEBO_SITE)
 
                 def fly(course=course, model=model):
                     return [
@@ -91,7 +92,7 @@ def flights():
                         for verdict in fly_campaign(course, str(model), given.flights, Engine.GAZEBO).verdicts
                     ]
 
-                runs += remembered(model.with_suffix(f".{given.flights}-flights.json"), fly)
+                runs += remembered(model.with_suffix(f".{given.flights}x{given.course_m:g}m.json"), fly)
             outcomes, speeds = (
                 [run["outcome"] for run in runs],
                 [run["mean_speed_mps"] for run in runs if run["outcome"] == "goal"],
@@ -155,6 +156,7 @@ parser.add_argument("--cell-minutes", type=float, default=5)
 parser.add_argument("--translator-minutes", type=float, default=20)
 parser.add_argument("--seeds", type=int, default=2)
 parser.add_argument("--flights", type=int, default=10, help="for each model")
+parser.add_argument("--course-m", type=float, default=40)
 given = parser.parse_args()
 for table in given.tables:
     TABLES[table]()

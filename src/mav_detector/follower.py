@@ -9,7 +9,7 @@ from mav_detector.tracker import Track
 from synfly_core import Array
 from synfly_core.state import VehicleState
 
-_LEAST_SIGHTINGS = 6  # before the vehicle moves for a track
+_LEAST_STEADINESS = 0.78  # ten clear frames in a row, before the vehicle moves for a track: false alarms flicker
 _HIDDEN_S = 0.7  # a leader may be behind a trunk this long
 _LEAD_S = 0.8  # the pilot aims to stop at its goal, so a goal that did not run ahead would be trailed
 _REFOUND_M, _REFOUND_MPS, _FARTHEST_REFOUND_M = 2.0, 3.0, 12.0
@@ -34,7 +34,7 @@ class Follower:
         """None until there has been a leader. While that is lost, the goal is where the vehicle is."""
         here_m = state.position_m
         if not self._in_sight(state.time_s, tracks):
-            seen = [track for track in tracks if track.sightings >= _LEAST_SIGHTINGS and track.seen_s == state.time_s]
+            seen = [track for track in tracks if track.steadiness >= _LEAST_STEADINESS]
             last_m = here_m if self.leader is None else self.leader.position_m
             nearest = min(seen, key=lambda track: math.dist(track.position_m, last_m), default=None)
             # Another drone, or a false alarm, must not lead the vehicle off.

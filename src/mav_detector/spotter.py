@@ -12,9 +12,11 @@ from mav_detector.follower import Follower, FollowingGoal
 from mav_detector.tracker import Tracker
 from synfly_core import Array, Camera
 from synfly_core.camera import GUESSED_FOV_DEG
-from synfly_core.frames import CAMERA_FROM_OPTICAL, ORIGIN
+from synfly_core.frames import ORIGIN
 from synfly_core.state import VehicleState
 from synfly_core.vehicle import Vehicle
+
+_FAINT_SHARE = 0.55  # of the threshold, down to which a detection keeps a track alive
 
 
 class SpotterSettings(Vehicle):
@@ -72,19 +74,21 @@ class Spotter:
     ) -> tuple[list[Sighting], FollowingGoal | None]:
         """`state` is the vehicle's at `time_s`. `world` changes whenever the odometry jumps."""
         settings, height, width = self._settings, *image_rgb.shape[:2]
-        detections = self._detector.detect(image_rgb, settings.detection_threshold or None)
+        threshold = settings.detection_threshold or self._detector.settings.threshold
+        found = self._detector.detect(image_rgb, _FAINT_SHARE * threshold)
+        clear = sum(detection.score >= threshold for detection in found)
         if (current := (world, state is None, camera is None)) != self._world:
             self._world, self._tracker.tracks = current, []
             self._follower.forget()
         lens = (
             camera.for_image(image_rgb) if camera else Camera.from_fov(max(width, 2), max(height, 2), GUESSED_FOV_DEG)
         )
-        attitude, origin_m = CAMERA_FROM_OPTICAL.T, ORIGIN
+        attitude, origin_m = None, ORIGIN
         if state:
             attitude = state.world_from_body @ settings.body_from_camera
             origin_m = state.position_m + state.world_from_body @ settings.camera_position_m
         sightings = []
-        for track in self._tracker.update(time_s, detections, lens, attitude, origin_m):
+        for track in self._tracker.update(time_s, found[:clear], lens, attitude, origin_m, found[clear:]):
             measured = (
                 (math.dist(track.position_m, origin_m), track.position_m, track.velocity_mps)
                 if camera and settings.drone_width_m

@@ -1,6 +1,7 @@
 """Follows detections over time. Tracks live in the world's directions, so they outlast a turn of the camera."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import count
 
@@ -16,10 +17,12 @@ _UNCONFIRMED_S = 0.25
 _ACCELERATION_MPS2, _FIRST_SPEED_MPS = 2.0, 3.0  # deviations
 _RANGE_ERROR, _BEARING_ERROR = 0.15, 0.12  # as shares of the range, and of the drone's width
 _GUESSED_WIDTH_M = 0.5
+_STEADYING = 0.15  # a frame's weight in a track's steadiness
+_SHAKE_RADPS2 = 1.0  # of a camera whose pose is not given
 _GATE = 25.0  # squared deviations
 
 
-@dataclass
+@dataclass(eq=False)
 class Track:
     """Position and velocity are in the world of the poses given, and in metres only if the drone's width is known."""
 
@@ -29,6 +32,7 @@ class Track:
     state: Array  # position, then velocity
     covariance: Array
     sightings: int = 1
+    steadiness: float = _STEADYING  # rises to 1 if it is clearly seen in every frame
     direction_optical: Array = field(default_factory=lambda: ORIGIN)
 
     @property
@@ -57,43 +61,47 @@ class Tracker:
         time_s: float,
         detections: list[Detection],
         camera: Camera,
-        world_from_camera: Array = IDENTITY,
+        world_from_camera: Array | None = None,
         camera_position_m: Array = ORIGIN,
+        faint: Sequence[Detection] = (),
     ) -> list[Track]:
-        """Return each detection's track, in their order."""
+        """Return each detection's track, in their order. Without a pose, tracks are on the camera's optical axes.
+
+        `faint` detections start nothing, but carry a confirmed track across a busy background.
+        """
+        shake = _SHAKE_RADPS2 * (world_from_camera is None)
+        attitude = CAMERA_FROM_OPTICAL.T if world_from_camera is None else world_from_camera
         self.tracks = [
             track
             for track in self.tracks
             if 0 <= time_s - track.seen_s <= (LOST_S if track.confirmed else _UNCONFIRMED_S)
         ]
         for track in self.tracks:
-            _predict(track, max(time_s - self._time_s, 0.0))
-        self._time_s = time_s
-        sights = [self._sight(detection, camera, world_from_camera, camera_position_m) for detection in detections]
+            acceleration_mps2 = math.hypot(_ACCELERATION_MPS2, shake * float(np.linalg.norm(track.position_m)))
+            _predict(track, max(time_s - self._time_s, 0.0), acceleration_mps2)
+            track.steadiness *= 1 - _STEADYING
+        self._time_s, clear = time_s, len(detections)
+        sights = [self._sight(detection, camera, attitude, camera_position_m) for detection in (*detections, *faint)]
         pairs = sorted(
-            (not track.confirmed, surprise, row, column)
+            (row >= clear, not track.confirmed, surprise, row, column)
             for row, (_, place, noise) in enumerate(sights)
             for column, track in enumerate(self.tracks)
-            if (surprise := _surprise(track, place, noise)) < _GATE
+            if (row < clear or track.confirmed) and (surprise := _surprise(track, place, noise)) < _GATE
         )
-        owners: dict[int, int] = {}
-        for _, _, row, column in pairs:  # the few drones in view are matched nearest first
-            if row not in owners and column not in owners.values():
-                owners[row] = column
-        found = []
-        for row, (detection, (direction, place, noise)) in enumerate(zip(detections, sights, strict=True)):
-            if row in owners:
-                track = self.tracks[owners[row]]
-                _correct(track, place, noise)
-                track.detection, track.seen_s, track.sightings = detection, time_s, track.sightings + 1
-            else:
+        owners: dict[int, Track] = {}
+        for *_, row, column in pairs:  # the few drones in view are matched nearest first
+            if row not in owners and self.tracks[column] not in owners.values():
+                owners[row] = track = self.tracks[column]
+                _correct(track, *sights[row][1:])
+                track.seen_s, track.sightings = time_s, track.sightings + 1
+                track.steadiness += _STEADYING * (row < clear)
+        for row, (direction, place, noise) in enumerate(sights[:clear]):
+            if row not in owners:
                 covariance = np.block([[noise, 0 * noise], [0 * noise, _FIRST_SPEED_MPS**2 * IDENTITY]])
-                self.tracks.append(
-                    track := Track(next(self._ids), detection, time_s, np.append(place, ORIGIN), covariance)
-                )
-            track.direction_optical = direction
-            found.append(track)
-        return found
+                owners[row] = Track(next(self._ids), detections[row], time_s, np.append(place, ORIGIN), covariance)
+                self.tracks.append(owners[row])
+            owners[row].detection, owners[row].direction_optical = detections[row], direction
+        return [owners[row] for row in range(clear)]
 
     def _sight(
         self, detection: Detection, camera: Camera, world_from_camera: Array, origin_m: Array
@@ -109,9 +117,9 @@ class Tracker:
         return direction, origin_m + range_m * ray, noise
 
 
-def _predict(track: Track, step_s: float) -> None:
+def _predict(track: Track, step_s: float, acceleration_mps2: float) -> None:
     motion = np.kron([[1, step_s], [0, 1]], IDENTITY)
-    jostle = _ACCELERATION_MPS2**2 * np.kron([[step_s**3 / 3, step_s**2 / 2], [step_s**2 / 2, step_s]], IDENTITY)
+    jostle = acceleration_mps2**2 * np.kron([[step_s**3 / 3, step_s**2 / 2], [step_s**2 / 2, step_s]], IDENTITY)
     track.state, track.covariance = motion @ track.state, motion @ track.covariance @ motion.T + jostle
 
 

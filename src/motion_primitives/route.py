@@ -38,6 +38,7 @@ class Route:
 
     def move(self, goal_m: Array) -> None:
         """The one waypoint has moved. A detour under way is kept."""
+        self._detours_m = [] if self.arrived else self._detours_m
         self.waypoints_m, self._next, self.arrived = goal_m[None], 0, False
 
     def aim_m(self, position_m: Array, arrival_m: float) -> Array:

@@ -48,10 +48,14 @@ def composite_dataset(
                 f"frames of {size[0]}x{size[1]} must be {_LEAST_SIDE_PX} pixels or more each way, "
                 "and drones 2 pixels to a frame's width"
             )
-        compositor, camera = Compositor(cutouts, backgrounds, recipe), Camera.from_fov(*size, GUESSED_FOV_DEG)
+        compositor, camera = (
+            Compositor(cutouts, backgrounds, recipe, Path(scratch)),
+            Camera.from_fov(*size, GUESSED_FOV_DEG),
+        )
         per_shard = frames_per_shard(camera)
         indexes = range(-(-frames // per_shard))
-        jobs = [indexes[first : first + _SHARDS_PER_JOB] for first in indexes[::_SHARDS_PER_JOB]]
+        step = max(_SHARDS_PER_JOB, len(cutouts) // 500)  # each job is sent the list of cut-outs
+        jobs = [indexes[first : first + step] for first in indexes[::step]]
         work = partial(_composite_shards, compositor, recipe.paper, folder, seed, per_shard, frames)
         about = {
             "composited": asdict(recipe),

@@ -28,8 +28,7 @@ class Split:
             scenes = int(dataset.read(dataset.manifest.shards[-1]).scene[-1]) + 1
             if least_held and scenes < 2 * least_held:
                 raise InputError(
-                    f"{dataset.folder} has {scenes} scenes, and training needs {2 * least_held}: "
-                    f"give it {-(-2 * least_held * len(dataset) // scenes)} frames or more"
+                    f"{dataset.folder} has {scenes} scenes, not the {2 * least_held} needed: give it 256 frames or more"
                 )
             held = (
                 0 if least_held is None else min(max(int(_HELD_OUT_SHARE * scenes), least_held), _MOST_HELD_OUT_SCENES)

@@ -1,5 +1,6 @@
 import json
 import math
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -47,10 +48,20 @@ def test_a_follower_waits_to_be_sure_holds_when_lost_and_is_not_led_off():
         places = [(7, 0, 0)] if step < 20 or step >= 90 else [(25, 18, 0)] if step > 50 else []
         tracker.update(step / 30, list(map(box_of, places)), CAMERA, IDENTITY, here_m)
         goals.append(follower.goal(VehicleState(step / 30, here_m, IDENTITY, ORIGIN), tracker.tracks))
-    assert goals[:5] == [None] * 5
+    assert goals[:9] == [None] * 9
     for step in (19, 30, 109):
         assert (*goals[step].position_m, goals[step].yaw_rad) == pytest.approx((3, 0, 1.5, 0), abs=0.1)
-    assert all("lost" in goal.reason and np.array_equal(goal.position_m, here_m) for goal in goals[42:90])
+    assert all("lost" in goal.reason and np.array_equal(goal.position_m, here_m) for goal in goals[42:99])
+
+
+def test_a_flickering_false_alarm_is_never_followed_and_a_faint_leader_is_kept():
+    tracker, follower, state = Tracker(0.5), Follower(4.0), VehicleState(0.0, ORIGIN, IDENTITY, ORIGIN)
+    for step in range(150):
+        leader, ghost = [box_of((7, 0, 0))] * (step >= 50), [box_of((4, 2, 0))] * (step % 3 > 0)
+        tracks = tracker.update(step / 30, ghost + leader * (step < 70), CAMERA, IDENTITY, faint=leader * (step >= 70))
+        goal = follower.goal(replace(state, time_s=step / 30), tracker.tracks)
+        assert (goal is None) if step < 59 else (goal.position_m[0] == pytest.approx(3, abs=0.1))
+    assert len(tracks) == len(ghost)
 
 
 def test_the_pilot_keeps_the_leader_in_view_and_holds_when_goals_stop():

@@ -68,7 +68,15 @@ def draw_specks(picture: Array, longest_px: int, rng: np.random.Generator) -> No
     for place in (rng.random((rng.integers(1, 10), 2)) * picture.shape[1::-1]).astype(int).tolist():
         colour = (picture[place[1], place[0]] * np.exp(rng.normal(0, 0.5)) + rng.uniform(-10, 30)).tolist()
         cv2.ellipse(
-            picture, place, rng.integers(0, (longest_px // 2, longest_px // 5 + 1)).tolist(), rng.normal(0, 20), 0, 360, colour, -1, cv2.LINE_AA
+            picture,
+            place,
+            rng.integers(0, (longest_px // 2, longest_px // 5 + 1)).tolist(),
+            rng.normal(0, 20),
+            0,
+            360,
+            colour,
+            -1,
+            cv2.LINE_AA,
         )
 
 

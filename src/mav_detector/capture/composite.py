@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
 import cv2
 import numpy as np
@@ -48,7 +49,10 @@ class Recipe:
 
 
 class Compositor:
-    def __init__(self, cutouts: Sequence[Cutout], backgrounds: list[list[Background]], recipe: Recipe) -> None:
+    def __init__(
+        self, cutouts: Sequence[Cutout], backgrounds: list[list[Background]], recipe: Recipe, scratch: Path
+    ) -> None:
+        self._scratch = scratch
         self._drones = [cutout for cutout in cutouts if cutout.name != DISTRACTOR]
         self._distractors = [cutout for cutout in cutouts if cutout.name == DISTRACTOR]
         self._fliers = [cutout for cutout in self._distractors if cutout.source in _FLIERS]
@@ -56,7 +60,9 @@ class Compositor:
         if not self._drones or len(names) >= IGNORED or BACKGROUND in names:
             raise InputError(f"cut-outs of 1 to {IGNORED - 1} classes are needed, and none may be named '{BACKGROUND}'")
         self.classes, self._backgrounds, self._recipe = [BACKGROUND, *names], backgrounds, recipe
-        chances = even_chances(self._drones) if recipe.even_angles else np.full(len(self._drones), 1 / len(self._drones))
+        chances = (
+            even_chances(self._drones) if recipe.even_angles else np.full(len(self._drones), 1 / len(self._drones))
+        )
         self._cumulative = chances.cumsum()
 
     def frame(self, rng: Rng, scene: int) -> Frame:
@@ -68,7 +74,7 @@ class Compositor:
         if not paper:
             self._clutter(picture, sky, rng)
         classes, objects = np.zeros((height, width), np.uint8), as_objects()
-        for _ in range(0 if not paper and rng.random() < _EMPTY_SHARE else rng.integers(1, 4 if paper else 5)):
+        for _ in range(self._count(sky, rng)):
             size_px = self._size_px(sky, rng)
             for _ in range(_TRIES):
                 if (row := self._drone(picture, classes, objects, size_px, depth_m, focal_px, rng)) is not None:
@@ -88,6 +94,14 @@ class Compositor:
             picture = np.ascontiguousarray(picture[::-1, :, rng.permutation(3)])
         return picture, depth_m, focal_px
 
+    def _count(self, sky: bool, rng: Rng) -> int:
+        """These are the odds that a detector learns: a shape in a sky is a drone far oftener than one in clutter."""
+        if self._recipe.paper:
+            return int(rng.integers(1, 4))
+        if rng.random() < _EMPTY_SHARE:
+            return 0
+        return int(rng.integers(4, 13) if sky else rng.integers(0, 3) if self._recipe.sky_share else rng.integers(1, 5))
+
     def _size_px(self, sky: bool, rng: Rng) -> float:
         """With skies, the smallest drones are only there: before anything else, a speck is seldom one."""
         low, high = self._recipe.span_px
@@ -97,18 +111,18 @@ class Compositor:
         return float(low * (high / low) ** rng.random() ** (2 if sky else 1))
 
     def _sprite(self, cutout: Cutout) -> Array:
-        return sprite(cutout.file, round(1.5 * self._recipe.span_px[1]))
+        return sprite(cutout.file, round(1.5 * self._recipe.span_px[1]), self._scratch)
 
     def _clutter(self, picture: Array, sky: bool, rng: Rng) -> None:
-        for _ in range(rng.poisson(0.7)):
+        for _ in range(rng.poisson(1.2)):
             draw_lines(picture, rng)
         if rng.random() < 0.5:
             draw_specks(picture, _SKY_SPECK_PX if sky else _SPECK_PX, rng)
         choices = self._fliers if sky and self._fliers else self._distractors
-        for _ in range(rng.poisson(2.0 if sky else 2.5)):
+        for _ in range(rng.poisson(2.5)):
             filmed = choices and rng.random() < (0.95 if sky else 0.65)
             rgba = self._sprite(choices[rng.integers(len(choices))]) if filmed else scrap(picture, rng)
-            size_px = self._size_px(sky, rng) * rng.uniform(0.55, 1.3)
+            size_px = self._size_px(sky, rng) * rng.uniform(0.5, 1.4)
             window, patch, _ = _placed(picture, posed(rgba, size_px, rng.normal(0, 20), rng), rng)
             blend(window, self._lit(patch, window, size_px, rng), self._method(rng), rng)
 

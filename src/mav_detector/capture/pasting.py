@@ -1,6 +1,9 @@
 """Turns a cut-out to a size and a roll, and blends it into a picture."""
 
+import hashlib
 import math
+import os
+import tempfile
 from functools import lru_cache
 from pathlib import Path
 
@@ -14,9 +17,15 @@ _MARGIN_PX = 4
 _FAINT_ALPHA = 40
 
 
-@lru_cache(maxsize=16384)
-def sprite(file: str, longest_px: int) -> Array:
-    """A cut-out with its colour multiplied by alpha, trimmed, and no larger than is needed."""
+@lru_cache(maxsize=512)
+def sprite(file: str, longest_px: int, scratch: Path) -> Array:
+    """A cut-out with its colour multiplied by alpha, trimmed, and no larger than is needed.
+
+    One from a 4K frame takes as long to read as twenty composites, so its small copy is kept in `scratch`.
+    """
+    kept = scratch / f"{hashlib.sha256(os.fsencode(file)).hexdigest()}.npy"
+    if kept.exists():
+        return np.asarray(np.load(kept))
     rgba = read_picture(Path(file), cv2.IMREAD_UNCHANGED)
     if rgba is None or rgba.shape[2:] != (4,):
         raise InputError(f"{file}: a cut-out is a PNG with an alpha channel")
@@ -26,7 +35,12 @@ def sprite(file: str, longest_px: int) -> Array:
         raise InputError(f"{file}: the cut-out is empty")
     scale = min(longest_px / max(width, height), 1.0)
     trimmed = cv2.cvtColor(rgba[y : y + height, x : x + width], cv2.COLOR_RGBA2mRGBA)
-    return resized(trimmed, max(round(scale * width), 1), max(round(scale * height), 1))
+    small = resized(trimmed, max(round(scale * width), 1), max(round(scale * height), 1))
+    if scale < 1:
+        with tempfile.NamedTemporaryFile(dir=scratch, delete=False) as draft:  # other processes may be reading
+            np.save(draft, small)
+        os.replace(draft.name, kept)
+    return small
 
 
 def posed(rgba: Array, size_px: float, roll_deg: float, rng: np.random.Generator) -> Array:

@@ -25,7 +25,7 @@ from synfly_io import Dataset, Frame
 from synfly_io.dataset import CLASS
 from synfly_io.split import Split, common_classes
 
-THRESHOLD = 0.4
+THRESHOLD = 0.5
 _OPTIMISATION = Optimisation(2.5e-3, weight_decay=0.03, method="muon", pretrained_rate=0.3)
 _FEW_SHOT_RATE = 2e-4
 _MOST_SCORED_FRAMES = 600

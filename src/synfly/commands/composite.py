@@ -37,7 +37,9 @@ def composite(
         float, typer.Option(min=0, max=1, help="The share of frames that get a drawn sky, with far drones.")
     ] = 0.0,
     name: Annotated[str, typer.Option(help="Give every drone this one class.")] = "",
-    as_filmed: Annotated[bool, typer.Option("--as-filmed", help="Do not even out the classes and viewing angles.")] = False,
+    as_filmed: Annotated[
+        bool, typer.Option("--as-filmed", help="Do not even out the classes and viewing angles.")
+    ] = False,
     doubtful: Annotated[bool, typer.Option("--doubtful", help="Also use the cut-outs that `key` flagged.")] = False,
     image: Topic = "",
     seed: Seed = 0,

@@ -24,7 +24,11 @@ class Team:
         return min(max(spare, 0), _MOST_FEEDERS) if self.device.type == "cuda" else 0
 
     def wrapped(self, module: nn.Module) -> nn.Module:
-        return nn.parallel.DistributedDataParallel(module, find_unused_parameters=True) if self.size > 1 else module
+        return (
+            nn.parallel.DistributedDataParallel(module, broadcast_buffers=False, find_unused_parameters=True)
+            if self.size > 1
+            else module
+        )
 
     def agreed(self, seconds: float) -> float:
         """The first process's clock, so that all take the same rate and stop at the same step."""
