@@ -1,6 +1,7 @@
 """GeneSIS-RT's comparison at equal budgets. A figure is the mean over seeds, and ± is half their range."""
 
 import argparse
+from dataclasses import replace
 
 import numpy as np
 from scipy.stats import spearmanr
@@ -127,7 +128,8 @@ def signals():
 
 def paper():
     """The default translator against the paper's, which gets ten times as long. Both work at 64x48."""
-    site, minutes = gazebo_site("warehouse"), given.translator_minutes
+    # Fewer frames, since the paper's generator converts only some 40 a second.
+    site, minutes = replace(gazebo_site("warehouse"), name="paper", frames=2048), given.translator_minutes
     header("translator", "minutes", *COLLISION)
     for preset, spent in (("swatches", minutes), ("paper", 10 * minutes)):
         translator = site.translator(preset, spent, 0, size="collision")

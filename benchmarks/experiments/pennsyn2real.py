@@ -1,6 +1,7 @@
 """PennSyn2Real's tables on real images. Whatever exists under out/mav is not made again."""
 
 import argparse
+from dataclasses import replace
 
 import cv2
 import numpy as np
@@ -23,6 +24,7 @@ from synfly.compositing import composite_dataset
 from synfly.filming import Subject, film_cutouts, subjects_of
 from synfly_core import Camera
 from synfly_core.resources import shipped
+from synfly_io.dataset import IGNORED
 from synfly_io.footage import Footage
 from synfly_io.pictures import read_picture
 from synfly_sim import World
@@ -147,31 +149,44 @@ def shots():
 
 
 def segmentation():
-    header("trained on", "IoU", "FN rate", "FP rate")
-    for name, data in {"synthetic": site_frames(), "real": mavnet("tuning")}.items():
-        model = trained(train_segmenter, f"segmenter-{name}", data, 3 * given.minutes)
-        drone = score_segmenter(Segmenter(model), mavnet(given.part), CLASSES)["classes"]["drone"]
-        row(name, *(f"{100 * drone[name]:.2f}" for name in ("iou", "false_negative_rate", "false_positive_rate")))
+    """`val` labels the camera's own airframe as background, and `train` has it painted out."""
+    airframe = np.mean([frame.classes == IGNORED for frame in mavnet("tuning").sample(100)], 0) > 0.5
+    header("trained on", "IoU", "FN rate", "FP rate", "IoU outside the airframe")
+    site = trained(train_detector, "site", site_frames(), 3 * given.minutes, start_from=SHIPPED)
+    rows = {
+        "synthetic": (site_frames(), None),
+        "synthetic, from the detector": (site_frames(), site),
+        "real": (mavnet("tuning"), None),
+    }
+    for name, (data, start) in rows.items():
+        model = trained(train_segmenter, f"segmenter-{name}", data, 3 * given.minutes, start_from=start)
+        masked = (replace(frame, classes=np.where(airframe, IGNORED, frame.classes)) for frame in mavnet(given.part))
+        whole, outside = (
+            score_segmenter(Segmenter(model), frames, CLASSES)["classes"]["drone"]
+            for frames in (mavnet(given.part), masked)
+        )
+        figures = *(whole[name] for name in ("iou", "false_negative_rate", "false_positive_rate")), outside["iou"]
+        row(name, *(f"{100 * figure:.2f}" for figure in figures))
 
 
 def types():
-    """The scored cut-outs are other views of other paints and proportions, on other backgrounds."""
-    photos = sorted((DATA / "backgrounds/polyhaven").glob("*.jpg"))
-
-    def frames(name, variants, seed, backgrounds, count):
-        cutouts, recipe = (
-            filmed(f"{name}_cutouts", ["multirotors"], variants, 8, seed),
-            Recipe((256, 192), sizes_px=(40, 100), even_angles=False),
-        )
-        return cached(
-            ROOT / name,
-            lambda out: composite_dataset(cutouts, list(map(Footage, backgrounds)), recipe, count, seed, out),
-        )
-
-    model = trained(
-        train_detector, "types", frames("types", 10, 2, photos[:88], 8000), 4 * given.minutes, start_from=SHIPPED
+    """One drone of each type is a class. A fifth of its views, and of the backgrounds, are held out."""
+    photos, cutouts = (
+        sorted((DATA / "backgrounds/polyhaven").glob("*.jpg")),
+        filmed("types_cutouts", ["multirotors"], 1, 80, 2),
     )
-    test = frames("types_test", 4, 3, photos[88:], 800)
+
+    def frames(name, views, backgrounds, count):
+        recipe = Recipe((256, 192), sizes_px=(40, 100), even_angles=False)
+        return cached(
+            ROOT / name, lambda out: composite_dataset(views, list(map(Footage, backgrounds)), recipe, count, 0, out)
+        )
+
+    seen = frames("types", [cutout for index, cutout in enumerate(cutouts) if index % 5], photos[:88], 6000)
+    model, test = (
+        trained(train_detector, "types", seen, 4 * given.minutes, start_from=SHIPPED),
+        frames("types_test", cutouts[::5], photos[88:], 600),
+    )
     scores = score_detector(Detector(model), test, test.manifest.classes)
     cells = [
         (name, f"{found['ap50']:.2f}", f"{found['ap']:.2f}")
@@ -201,9 +216,9 @@ def keying():
 
 def following():
     header("world", "courses", "with the leader at the end", "crash", "time-out", "leader in view", "mean gap, m")
-    for world in ("forest", "courtyard"):
+    for world in ("forest",):
         runs = fly_campaign(
-            Course(World.load(world), camera=Camera.from_fov(320, 240, 90), follow_m=4.0), None, 10
+            Course(World.load(world), camera=Camera.from_fov(320, 240, 90), follow_m=4.0), None, 20
         ).verdicts
         outcomes, (in_view, gap_m) = (
             [run.outcome for run in runs],

@@ -55,12 +55,13 @@ class Site:
     world: World
     footage: Dataset  # only the row `own` reads its labels
     test: Dataset
+    frames: int = 0  # to render, in place of the usual
 
     def rendered(self, task, style):
         camera, tilts = camera_for(task, self.footage), tilts_of(self.footage)
         return cached(
             ROOT / self.name / task / style.value,
-            lambda out: render_dataset(self.world, style, camera, FRAMES[task], 0, out, tilts=tilts),
+            lambda out: render_dataset(self.world, style, camera, self.frames or FRAMES[task], 0, out, tilts=tilts),
         )
 
     def translator(self, preset, minutes, seed, size="segmentation"):

@@ -13,10 +13,12 @@ from synfly_core.arrays import checked_image
 from synfly_core.model_file import open_model, provider_in_use
 from synfly_core.resources import find_file
 from synfly_core.yaml_file import Settings, validated
+from synfly_io.dataset import BACKGROUND
 from synfly_io.pictures import padded_to_multiple, resized
 
 TASK = "segmentation"
 STEP_PX = 16  # a network's input has sides that are multiples of this
+_LONGEST_SIDE_PX = 1280
 
 
 class SegmenterSettings(Settings):
@@ -35,9 +37,14 @@ class Segmenter:
         return cls(find_file(path, "models", ".onnx", default="warehouse_segmenter"), provider)
 
     def segment(self, image_rgb: ArrayLike) -> Array:
-        """Class ids, uint8 (height, width). The network sees about as many pixels as it was trained on."""
+        """Class ids, uint8 (height, width).
+
+        A scene is seen at about the size that was trained on. Small objects before a background keep their pixels.
+        """
         image, camera = checked_image(image_rgb), self.card.camera
         scale = np.sqrt(camera.width * camera.height / (image.shape[0] * image.shape[1]))
+        if self.classes[0] == BACKGROUND:
+            scale = min(_LONGEST_SIDE_PX / max(image.shape), 1.0)
         height, width = (max(round(scale * side), 1) for side in image.shape[:2])
         padded = padded_to_multiple(resized(image, width, height), STEP_PX)
         classes = self._session.run(None, {"image": padded[None]})[0][0, :height, :width].argmax(-1).astype(np.uint8)

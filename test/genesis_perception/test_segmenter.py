@@ -38,7 +38,9 @@ def test_a_crop_moves_picture_mask_and_box_alike(seed):
     assert crop.boxes(frame.objects[:, :4])[0].clip(0, (112, 80) * 2) == pytest.approx(
         [columns.min(), rows.min(), columns.max() + 1, rows.max() + 1], abs=0.55
     )
-    assert np.mean((crop.image(frame.image)[..., 0] > 100) != (crop.classes(mask) == 200)) < 0.003
+    brightness, inside = crop.image(frame.image)[..., 0], crop.classes(mask) == 200
+    assert brightness[inside].min() >= 45  # a corner may be covered by a quarter
+    assert brightness[~inside].max() <= 105
 
 
 def test_the_shipped_model_segments_a_look_that_it_never_saw(synfly, tmp_path):

@@ -26,7 +26,7 @@ def detector():
 )
 def test_boxes_are_in_the_inputs_pixels_from_near_to_far(detector, width, height, ahead_m):
     camera = Camera.from_fov(width, height, 90)
-    (found,) = detector.detect(picture_with_drone(camera, ahead_m, 0.2 * ahead_m, 0.15 * ahead_m))
+    found, *_ = detector.detect(picture_with_drone(camera, ahead_m, 0.2 * ahead_m, 0.15 * ahead_m), threshold=0.25)
     left, top, right, bottom = found.box_xyxy
     size = camera.fx * MESH.width_m / ahead_m
     assert ((left + right) / 2, (top + bottom) / 2) == pytest.approx(

@@ -1,5 +1,6 @@
 import json
 import os
+import secrets
 import signal
 import subprocess
 import sys
@@ -30,6 +31,7 @@ def cluster():
         # Without this file, a head asks the cloud's metadata address where it runs, even with its reports off.
         Path(folder, "ray_bootstrap_config.yaml").write_text("provider: {type: local}")
         patch.setenv("HOME", folder)
+        patch.setenv("RAY_AUTH_TOKEN", secrets.token_hex(16))
         options = f"--head --block --node-ip-address 127.0.0.1 --port {port} --num-cpus 2 --num-gpus 0"
         options += f" --include-dashboard false --object-store-memory 100000000 --temp-dir {folder}"
         with child(

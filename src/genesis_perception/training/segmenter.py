@@ -14,14 +14,15 @@ from torch.nn import functional
 from genesis_perception.segmentation_scores import score_segmenter
 from genesis_perception.segmenter import STEP_PX, TASK, Segmenter
 from genesis_perception.training.segmentation_networks import DeepLab, LightSegmenter, Upsampled
-from synfly_core.model_file import Card
+from synfly_core import InputError
+from synfly_core.model_file import Card, open_model
 from synfly_core.training.export import ModelOutput, load_weights
 from synfly_core.training.loop import fit
 from synfly_core.training.optimiser import Optimisation
 from synfly_core.training.pyramid import DEFAULT_BACKBONE, FREE_SIDES, trial_images
 from synfly_io import Dataset
 from synfly_io.augmentation import Crop, relit
-from synfly_io.dataset import IGNORED
+from synfly_io.dataset import BACKGROUND, IGNORED
 from synfly_io.split import Split, common_classes
 
 PAPER_BACKBONE = "resnet101"
@@ -58,29 +59,31 @@ def train_segmenter(
         "seed": seed,
         "data": [dataset.summary for dataset in dict.fromkeys(datasets)],
     }
-    earlier = Segmenter(start_from) if start_from else None
-    backbone = backbone or (
-        earlier.card.recipe["backbone"] if earlier else PAPER_BACKBONE if paper else DEFAULT_BACKBONE
-    )
+    earlier = open_model(start_from, None)[1] if start_from else None
+    if earlier and "backbone" not in earlier.recipe:
+        raise InputError(
+            f"{start_from} is a {earlier.task} model, and a segmenter starts from a segmenter or a detector"
+        )
+    backbone = backbone or (earlier.recipe["backbone"] if earlier else PAPER_BACKBONE if paper else DEFAULT_BACKBONE)
     recipe |= {"backbone": backbone, "pretrained": pretrained}
     torch.manual_seed(seed)
     network = (DeepLab if paper else LightSegmenter)(backbone, pretrained and not earlier, len(classes))
     if start_from and earlier:
-        recipe["started_from"] = load_weights(
-            network, start_from, TASK, None if earlier.classes == classes else "head"
-        ).recipe
+        same = earlier.task == TASK and earlier.settings["classes"] == classes
+        recipe["started_from"] = load_weights(network, start_from, earlier.task, None if same else "head").recipe
     whole = camera.width * camera.height <= _WHOLE_PIXELS
     size = (
         (camera.width + -camera.width % STEP_PX, camera.height + -camera.height % STEP_PX)
         if whole
         else (_CROP_PX, _CROP_PX)
     )
-    batch_size, loss = (
-        10 if paper else 16,
-        partial(_loss, torch.ones(len(classes)) if paper else _class_weights(datasets[0])),
-    )
-    batches = partial(_batches, split, camera.width, size, batch_size)
+    batch_size, weights = (10, torch.ones(len(classes))) if paper else (16, _class_weights(datasets[0]))
+    loss = partial(_loss, weights)
+    batches = partial(_batches, split, None if classes[0] == BACKGROUND else camera.width, size, batch_size)
     run = fit(network, batches, loss, _PAPER if paper else _LIGHT, 60 * minutes, output.checkpoint, recipe)
+
+    if classes[0] == BACKGROUND and isinstance(network, LightSegmenter) and network.head.bias is not None:
+        network.head.bias.data -= weights.log()  # crops favour small objects already, and both together bloat them
 
     held_out = [frame for frame, _ in split.held_out(_MOST_SCORED_FRAMES)]
     card = Card(task=TASK, camera=camera, settings={"classes": classes}, recipe=recipe | run.summary(batch_size))
@@ -109,12 +112,14 @@ def _loss(class_weights: Tensor, network: nn.Module, batch: Batch) -> Tensor:
     return summed / (wanted.numel() * weights.min())
 
 
-def _batches(split: Split, width: int, size: tuple[int, int], count: int, rng: np.random.Generator) -> Iterator[Batch]:
+def _batches(
+    split: Split, width: int | None, size: tuple[int, int], count: int, rng: np.random.Generator
+) -> Iterator[Batch]:
     frames = split.shuffled(rng)
     while True:
         images, classes = [], []
         for frame, _ in islice(frames, count):
-            crop = Crop.random(rng, frame, size, width / frame.image.shape[1])
+            crop = Crop.random(rng, frame, size, width / frame.image.shape[1] if width else 1.0)
             images.append(relit(crop.image(frame.image), rng))
             classes.append(crop.classes(frame.classes))
         yield Batch(torch.from_numpy(np.stack(images)), torch.from_numpy(np.stack(classes)))

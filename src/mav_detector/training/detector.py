@@ -27,7 +27,7 @@ from synfly_io.split import Split, common_classes
 
 THRESHOLD = 0.5
 _OPTIMISATION = Optimisation(2.5e-3, weight_decay=0.03, method="muon", pretrained_rate=0.3)
-_FEW_SHOT_RATE = 2e-4
+_FEW_SHOT_RATE, _HALF_WAY_FRAMES = 2e-4, 16
 _MOST_SCORED_FRAMES = 600
 
 
@@ -66,6 +66,7 @@ def train_detector(
         recipe["started_from"] = load_weights(network, start_from, TASK, fresh).recipe
     if earlier and shots:  # a few frames must not wash out what many taught
         optimisation = replace(optimisation, learning_rate=_FEW_SHOT_RATE, method="adam", warm_up_steps=10)
+    before = [weight.detach().clone() for weight in network.parameters()]
 
     def frames(rng: np.random.Generator) -> Iterator[Frame]:
         while few:
@@ -76,6 +77,11 @@ def train_detector(
     run = fit(
         network, lambda rng: batches(frames(rng), rng), loss, optimisation, 60 * minutes, output.checkpoint, recipe
     )
+
+    if earlier and shots and (earlier.settings.classes == settings.classes or len(settings.classes) == 1):
+        # Few frames are learnt by heart, so the weights go only part of the way: a fifth for one frame, half for 16.
+        for weight, start in zip(network.parameters(), before, strict=True):
+            weight.data.lerp_(start, 1 / (1 + (len(few) / _HALF_WAY_FRAMES) ** 0.5))
 
     held_out = [frame for frame, _ in split.held_out(_MOST_SCORED_FRAMES)]
     card = Card(
@@ -119,7 +125,7 @@ def _loss(network: DetectorNetwork, batch: Batch) -> Tensor:
     cells, wanted, weight = answer.permute(0, 2, 3, 1)[near], batch.boxes.permute(0, 2, 3, 1)[near], batch.heat[near]
     sides = wanted[:, 2:].exp()
     gaps = (cells[:, 1:5] - wanted).abs() / torch.cat([sides.clamp(min=1) / 2, torch.ones_like(sides)], 1)
-    each = gaps.sum(1) + 0.5 * functional.cross_entropy(cells[:, 5:], batch.kinds[near], reduction="none")
+    each = gaps.sum(1) + functional.cross_entropy(cells[:, 5:], batch.kinds[near], reduction="none")
     weight = (
         weight / sides.prod(1).clamp(min=16).sqrt()
     )  # or large drones, with their many cells, would be all that counts

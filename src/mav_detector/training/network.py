@@ -6,9 +6,10 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from synfly_core.training.pyramid import Pyramid
+from synfly_core.training.pyramid import Pyramid, convolution
 
 _PRIOR = 0.01
+_KIND_WIDTH = 160
 
 
 class DetectorNetwork(nn.Module):
@@ -21,12 +22,20 @@ class DetectorNetwork(nn.Module):
     def __init__(self, backbone: str, pretrained: bool, classes: int) -> None:
         super().__init__()
         self.pyramid = Pyramid(backbone, pretrained)
-        self.kinds, self.boxes = nn.Conv2d(Pyramid.WIDTH, classes, 1), nn.Conv2d(Pyramid.WIDTH, 5, 1)
+        # Telling types apart takes the whole drone and many features, so it is done at the coarsest level.
+        wide = convolution(self.pyramid.features.widths[-1], _KIND_WIDTH)
+        self.kinds = (
+            nn.Sequential(wide, nn.Conv2d(_KIND_WIDTH, classes, 1), nn.Upsample(scale_factor=4, mode="bilinear"))
+            if classes > 1
+            else None
+        )
+        self.boxes = nn.Conv2d(Pyramid.WIDTH, 5, 1)
         self.boxes.bias = nn.Parameter(torch.tensor([math.log(_PRIOR), 0.0, 0.0, 1.8, 1.2]))
 
     def forward(self, image: Tensor) -> Tensor:
-        features = self.pyramid(image)
-        return torch.cat([self.boxes(features), self.kinds(features)], 1).float()
+        levels = self.pyramid.features(image)
+        boxes = self.boxes(self.pyramid.merged(levels)).float()
+        return torch.cat([boxes, self.kinds(levels[-1]).float() if self.kinds else torch.zeros_like(boxes[:, :1])], 1)
 
 
 class WithPeaks(nn.Module):

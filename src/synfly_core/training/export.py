@@ -70,9 +70,11 @@ def load_weights(network: nn.Module, model: Path, task: str, fresh: str | None =
     The layer named `fresh` keeps its own weights: it is one whose meaning has changed.
     """
     _, card = open_model(model, task)
-    kept = {name: value for name, value in network.state_dict().items() if fresh and name.startswith(f"{fresh}.")}
+    own = network.state_dict()
+    kept = {name: value for name, value in own.items() if fresh and name.startswith(f"{fresh}.")}
     try:
-        network.load_state_dict(load_file(model.with_suffix(".safetensors")) | kept)
+        stored = load_file(model.with_suffix(".safetensors"))
+        network.load_state_dict({name: value for name, value in stored.items() if name in own} | kept)
     except (SafetensorError, RuntimeError) as error:
         raise InputError(f"{model.with_suffix('.safetensors')}: damaged, or the weights of another preset") from error
     return card
