@@ -46,7 +46,7 @@ for jpeg, minutes in ((False, 3), (True, 3), (True, 60)):
         (folder := Path(name) / "bag").mkdir()
         write_bag(folder, frames, jpeg, 60 * minutes)
         began = time.perf_counter()
-        command = [sys.executable, "-m", "synfly", "replay", folder, "--out", f"{name}/out"]
+        command = [sys.executable, "-m", "synfly", "replay", "--detector", "none", folder, "--out", f"{name}/out"]
         with subprocess.Popen(command, stdout=subprocess.DEVNULL) as process:
             peak_kb = 0  # the kernel's own count would include this process's memory before the exec
             while process.poll() is None:

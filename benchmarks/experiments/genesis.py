@@ -112,7 +112,7 @@ def signals():
     header("place", "translators", "true global IoU", *SIGNALS, "their sum")
     for site in (gazebo_site("warehouse"), camvid_site()):
         runs = [(preset, 1, seed) for preset in ("light", "swatches") for seed in range(given.seeds)]
-        runs += [(preset, share, 0) for preset in ("light", "swatches") for share in (0.05, 0.25)]
+        runs += [(preset, 0.05, 0) for preset in ("light", "swatches")]
         said, true = [], []
         for preset, share, seed in runs:
             translator = site.translator(preset, share * given.translator_minutes, seed)

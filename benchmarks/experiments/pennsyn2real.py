@@ -215,16 +215,18 @@ def keying():
 
 
 def following():
-    header("world", "courses", "with the leader at the end", "crash", "time-out", "leader in view", "mean gap, m")
-    for world in ("forest",):
-        runs = fly_campaign(
-            Course(World.load(world), camera=Camera.from_fov(320, 240, 90), follow_m=4.0), None, 20
-        ).verdicts
-        outcomes, (in_view, gap_m) = (
-            [run.outcome for run in runs],
-            np.mean([(run.leader_in_view, run.mean_gap_m) for run in runs], 0),
-        )
-        row(world, len(runs), *map(outcomes.count, ("goal", "crash", "timeout")), f"{in_view:.0%}", f"{gap_m:.1f}")
+    """The last two columns are of the flights that arrived."""
+    runs = fly_campaign(
+        Course(World.load("forest"), camera=Camera.from_fov(320, 240, 90), follow_m=4.0), None, 10
+    ).verdicts
+    in_view, gap_m = np.mean([(run.leader_in_view, run.mean_gap_m) for run in runs if run.outcome == "goal"], 0)
+    header("courses", "with the leader at the end", "crash", "lost it", "leader in view", "mean gap, m")
+    row(
+        len(runs),
+        *map([run.outcome for run in runs].count, ("goal", "crash", "timeout")),
+        f"{in_view:.0%}",
+        f"{gap_m:.1f}",
+    )
 
 
 TABLES = {table.__name__: table for table in (zero_shot, shots, segmentation, types, keying, following)}

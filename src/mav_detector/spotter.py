@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass, replace
 from typing import Any
 
+import cv2
 import numpy as np
 from pydantic import Field, model_validator
 
@@ -16,6 +17,7 @@ from synfly_core.frames import ORIGIN
 from synfly_core.state import VehicleState
 from synfly_core.vehicle import Vehicle
 
+_LEADER_PX = 48
 _FAINT_SHARE = 0.55  # of the threshold, down to which a detection keeps a track alive
 
 
@@ -75,7 +77,7 @@ class Spotter:
         """`state` is the vehicle's at `time_s`. `world` changes whenever the odometry jumps."""
         settings, height, width = self._settings, *image_rgb.shape[:2]
         threshold = settings.detection_threshold or self._detector.settings.threshold
-        found = self._detector.detect(image_rgb, _FAINT_SHARE * threshold)
+        found = self._found(image_rgb, camera, _FAINT_SHARE * threshold)
         clear = sum(detection.score >= threshold for detection in found)
         if (current := (world, state is None, camera is None)) != self._world:
             self._world, self._tracker.tracks = current, []
@@ -100,3 +102,14 @@ class Spotter:
         if not (settings.follow_distance_m and camera and state):
             return sightings, None
         return sightings, self._follower.goal(replace(state, time_s=time_s), self._tracker.tracks)
+
+    def _found(self, image_rgb: Array, camera: Camera | None, threshold: float) -> list[Detection]:
+        """A leader that would be too few pixels to be told from clutter is looked for in an enlarged image."""
+        settings, zoom = self._settings, 1.0
+        if settings.follow_distance_m and camera:
+            leader_px = camera.for_image(image_rgb).fx * settings.drone_width_m / settings.follow_distance_m
+            zoom = min(max(_LEADER_PX / leader_px, 1.0), 2.0)
+        found = self._detector.detect(
+            cv2.resize(image_rgb, None, fx=zoom, fy=zoom) if zoom > 1 else image_rgb, threshold
+        )
+        return [replace(item, box_xyxy=tuple(np.divide(item.box_xyxy, zoom).tolist())) for item in found]

@@ -33,6 +33,7 @@ _FRAMES_A_MINUTE = {"collision": 2500, "segmentation": 500}
 _LEAST_RENDERED = 256
 ENOUGH_VIEWS = 100
 COLLAPSED_BELOW = {"geometry": 0.65, "realism": 0.2, "agreement": 0.1}
+_MOST_FALSE_SAFE = 0.02
 _PLAN = "plan.json"
 
 
@@ -118,7 +119,7 @@ def adapt_to_site(
     )
 
     views = signals.distinct_views([frame.image for frame in footage.sample(2000)])
-    result = {
+    result: dict[str, Any] = {
         "model": str(out),
         "report": str(report),
         "task": plan.task,
@@ -131,6 +132,7 @@ def adapt_to_site(
         "scores": open_model(made, None)[1].scores,
         "warnings": _warnings(footage, views, fallen, plan),
     }
+    result["warnings"] += _unsafe(result["scores"]) if plan.task == "collision" else []
     with whole_output(report, overwrite=True) as draft:
         write_adapt_report(
             draft,
@@ -196,3 +198,9 @@ def _warnings(footage: Dataset, views: int, fallen: list[str], plan: Plan) -> li
             f"so its lens was taken to be {plan.fov_deg:g} degrees wide: pass --camera or --fov."
         )
     return found
+
+
+def _unsafe(scores: dict[str, Any]) -> list[str]:
+    rate = scores["held_out"]["model"]["in_view"]["false_safe_rate"] or 0.0
+    advice = f"Even on held-out simulated frames, {rate:.1%} of what this model passes is blocked. "
+    return [advice + "Do not fly it: give more minutes."] if rate > _MOST_FALSE_SAFE else []
