@@ -33,15 +33,10 @@ def yolo(session, image):
 
 def command(title, frames, *arguments):
     began = time.perf_counter()
-    process = subprocess.Popen(
-        [sys.executable, "-m", "synfly", *map(str, arguments), "--overwrite"], stdout=subprocess.DEVNULL
+    subprocess.run(
+        [sys.executable, "-m", "synfly", *map(str, arguments), "--overwrite"], stdout=subprocess.DEVNULL, check=True
     )
-    _, status, usage = os.wait4(process.pid, 0)
-    assert status == 0
-    print(
-        f"| {title} | {frames:,} | {frames / (time.perf_counter() - began):.1f} | {usage.ru_maxrss / 1024:.0f} |",
-        flush=True,
-    )
+    print(f"| {title} | {frames:,} | {frames / (time.perf_counter() - began):.1f} |", flush=True)
 
 
 cv2.setNumThreads(1)
@@ -62,7 +57,7 @@ print("| in Python, on one thread | p50, ms | p99, ms |\n|---|---|---|")
 for name, taken in sorted(milliseconds(rivals, 6, 8).items()):
     print("| {} | {:.1f} | {:.1f} |".format(name, *np.percentile(taken, (50, 99))))
 
-print("\n| the whole command, on every core | frames | frames a second | peak memory, MB |\n|---|---|---|---|")
+print("\n| the whole command, on every core | frames | frames a second |\n|---|---|---|")
 with tempfile.TemporaryDirectory() as name:
     folder, backgrounds = Path(name), Path(os.environ["SYNFLY_DATA"]) / "backgrounds/polyhaven"
     for frames in (20, 200):
