@@ -9,6 +9,7 @@ from hypothesis import settings
 from synfly_ros.local_graph import isolate
 
 isolate()
+os.environ["OMP_NUM_THREADS"] = "1"  # tests run side by side, where torch's threads would spin waiting for each other
 settings.register_profile("quick", max_examples=40, derandomize=True, deadline=None, database=None)
 settings.load_profile("quick")
 
