@@ -83,7 +83,7 @@ def _frames(stills: Iterator[Still], camera: Camera, footage: Footage) -> Iterat
         objects[:, BOX] *= np.tile(np.divide(size, still.image_rgb.shape[1::-1]), 2)
         yield Frame(
             resized(still.image_rgb, *size),
-            nothing if still.depth_m is None else shrunk(still.depth_m, *size),
+            nothing.astype(np.float32) if still.depth_m is None else shrunk(still.depth_m, *size),
             nothing
             if still.classes is None
             else cv2.resize(still.classes, size, interpolation=cv2.INTER_NEAREST_EXACT),
