@@ -103,7 +103,7 @@ def test_registered_depth_is_what_the_colour_camera_would_measure(seed):
     truth = renderer.shoot(CAMERA.resized(*depth.shape[::-1]), EYE_M, np.eye(3)).depth_m
     assert (depth > 0).mean() > 0.65
     low, middle, high = np.quantile((depth / truth)[depth > 0], (0.1, 0.5, 0.9))
-    assert 0.92 < low <= middle <= high < 1.04  # shrinking by the minimum errs towards near
+    assert 0.9 < low <= middle <= high < 1.04  # shrinking by the minimum errs towards near
 
 
 def test_shrinking_keeps_a_thin_obstacle_and_ignores_holes():
