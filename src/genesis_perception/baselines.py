@@ -2,21 +2,25 @@
 
 import numpy as np
 
-from genesis_perception.collision_card import MODEL_CAMERA, CollisionSettings
+from genesis_perception.collision_card import FAST, MODEL_CAMERA, CollisionSettings
 from genesis_perception.predictor import Query, warp_for
 from genesis_perception.warp import view_of
 from motion_primitives import FREE, View
 from motion_primitives.labels import DepthFrame
 from synfly_core import Array
 
-_UNLIMITED = CollisionSettings(max_speed_mps=20.0, max_margin_m=2.0, camera_height_m=(0.0, 1000.0))
+_UNLIMITED = {"max_speed_mps": 20.0, "max_margin_m": 2.0, "camera_height_m": (0.0, 1000.0)}
 
 
 class Blind:
     """Sees no obstacle: every primitive in view is free."""
 
-    settings = _UNLIMITED
     provider = "none"
+
+    def __init__(self, speed_cap_mps: float = 0.0) -> None:
+        """It takes the grid of the shipped model that would fly under this cap."""
+        usual = CollisionSettings()
+        self.settings = (usual if speed_cap_mps <= usual.max_speed_mps else FAST).model_copy(update=_UNLIMITED)
 
     def answer(self, query: Query) -> tuple[Array, View]:
         warped = warp_for(query.camera, MODEL_CAMERA)(query.image_rgb, query.level_from_camera)

@@ -53,3 +53,10 @@ class CollisionSettings(Settings):
                 f"{self.vehicle_radius_m + self.max_margin_m:g} m that this model can allow for"
             )
         return margin_m
+
+
+# The paper's grid cannot dodge at speed. This one turns harder, and allows the vehicle longer to tilt that far.
+FAST = CollisionSettings(
+    primitives=Primitives(max_acceleration_mps2=5.0, ramp_s=0.35, duration_s=1.2, radius_growth_per_speed=0.025),
+    max_speed_mps=12.0,
+)

@@ -11,10 +11,10 @@ import numpy as np
 from pydantic import Field
 
 from motion_primitives.command import Setpoint
+from motion_primitives.limits import Limits
 from motion_primitives.stopping import Stopper, limited
 from synfly_core import Array
 from synfly_core.state import VehicleState
-from synfly_core.yaml_file import Settings
 
 _LEAD_MPS = 0.4  # the implied velocity stays this close to the real one, so it cannot wind up
 _CLIMB_PER_S, _MAX_CLIMB_MPS = 1.5, 0.7
@@ -23,11 +23,7 @@ _REACTION_S = 0.3
 _LONGEST_STEP_S = 0.1
 
 
-class GuardSettings(Settings):
-    speed_cap_mps: float = Field(default=3.5, ge=0.5)
-    max_acceleration_mps2: float = Field(default=3.0, ge=0.5, le=15)  # the grid's corner is 2.83
-    brake_mps2: float = Field(default=2.0, ge=0.5, le=15)
-    timeout_s: float = Field(default=0.25, ge=0.05, le=1)
+class GuardSettings(Limits):
     fence_radius_m: float = Field(default=0.0, ge=0)  # around the place of engagement; 0 is no fence
 
 

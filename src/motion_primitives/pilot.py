@@ -11,6 +11,7 @@ from pydantic import Field
 from motion_primitives.command import Command, Fault, Mode, Setpoint
 from motion_primitives.grid import Primitives
 from motion_primitives.leader import Leader
+from motion_primitives.limits import Limits
 from motion_primitives.route import Route
 from motion_primitives.selection import Selector
 from motion_primitives.steering import Decision, Steering
@@ -20,17 +21,13 @@ from motion_primitives.watchdog import Watchdog
 from synfly_core import Array, InputError
 from synfly_core.frames import wrap_angle, yaw_rotation
 from synfly_core.state import VehicleState
-from synfly_core.yaml_file import Settings
 
 _FLOWN_BY_HAND_M = 0.3
 _RECKONED_STOP_MPS = 0.05
 
 
-class PilotSettings(Settings):
-    speed_cap_mps: float = Field(default=3.5, ge=0.5)
-    brake_mps2: float = Field(default=2.0, ge=0.5, le=15)
+class PilotSettings(Limits):
     arrival_m: float = Field(default=0.5, ge=0.2)
-    timeout_s: float = Field(default=0.25, ge=0.05, le=1)  # for images, odometry and inference alike
 
 
 @dataclass(frozen=True)
@@ -48,6 +45,7 @@ class Sight:
 
 class Pilot:
     def __init__(self, primitives: Primitives, settings: PilotSettings) -> None:
+        settings.check(primitives)
         self._targets_mps2, self._arrival_m = primitives.targets_mps2, settings.arrival_m
         self._watchdog = Watchdog(settings.timeout_s)
         self._steering = Steering(

@@ -19,6 +19,8 @@ _SPEED_NOISE_MPS = 0.02
 # Tie-breakers, in metres of progress: stay with the last choice, and away from the edge of the free set.
 _CHANGE_COST_M = 0.02
 _NEIGHBOUR_COST_M = 0.6
+_WARY_ABOVE_MPS = 3.6  # from here that cost grows with the stopping distance: a gap that closes leaves less time
+_POW=2
 _SHUNNED_COST_M, _SHUNNED_SPREAD_M = 2.0, 2.0  # around each dead end
 
 
@@ -27,7 +29,7 @@ class Options:
     """What each primitive (121,) would do from one state."""
 
     probabilities: Array
-    risk_nearby: Array  # the mean probability among its neighbours that are in view
+    risk_cost_m: Array  # for the mean probability among its neighbours that are in view
     allowed: Array  # likely free, under the speed cap or slowing, and no faster towards the unseen
     slows: Array
     velocity_mps: Array  # (121, 2), at the horizon
@@ -64,12 +66,13 @@ class Selector:
         stop = position + velocity * (np.abs(velocity[:, :1]) / (2 * self._brake_mps2))
         risk = np.where(view.hides(end[:, 0], end[:, 1]), 0, np.fmin(probabilities, 1)).astype(np.float32)
         nearby = cv2.blur(risk.reshape(SIDE, SIDE), (5, 3)).reshape(COUNT)
+        nearby *= _NEIGHBOUR_COST_M * max(math.hypot(*now) / _WARY_ABOVE_MPS, 1.0) ** _POW
         return Options(probabilities, nearby, allowed, slows, velocity, stop, end)
 
     def best(self, options: Options, among: Array, goal_m: Array, shunned_m: Array, previous: int | None) -> int:
         """Of `among`, the primitive with the most progress: braking after it would end nearest the goal."""
         # A far goal hardly minds a swerve, so the aim is a point on the way to it.
-        cost = _lengths(options.stop_m - limited(goal_m, self._aim_m)) + _NEIGHBOUR_COST_M * options.risk_nearby
+        cost = _lengths(options.stop_m - limited(goal_m, self._aim_m)) + options.risk_cost_m
         for place_m in shunned_m:
             cost += _SHUNNED_COST_M * np.exp(-0.5 * (_lengths(options.stop_m - place_m) / _SHUNNED_SPREAD_M) ** 2)
         if previous is not None:

@@ -6,6 +6,7 @@ from genesis_perception import Avoider, CollisionPredictor
 from genesis_perception.baselines import BASELINES, Oracle
 from genesis_perception.predictor import Perception
 from motion_primitives import Command, Guard, GuardSettings, PilotSettings, Setpoint
+from motion_primitives.limits import limits_for
 from synfly.flight_log import FlightLog, Moment
 from synfly_core import Array
 from synfly_io.bags import BagWriter, bag_messages
@@ -17,14 +18,20 @@ from synfly_sim.topics import CLOCK_START_S, reading_messages
 
 
 @cache
-def load_perception(model: str | None) -> Perception:
-    return BASELINES[model]() if model in BASELINES else CollisionPredictor.load(model)
+def load_perception(model: str | None, speed_cap_mps: float) -> Perception:
+    return BASELINES[model](speed_cap_mps) if model in BASELINES else CollisionPredictor.load(model)
+
+
+def limits_of(course: Course, model: str | None) -> dict[str, float]:
+    """A simulated vehicle is as agile as its model asks."""
+    primitives = load_perception(model, course.speed_cap_mps).settings.primitives
+    return {"speed_cap_mps": course.speed_cap_mps} | limits_for(primitives)
 
 
 def avoider_for(course: Course, model: str | None) -> Avoider:
-    perception = load_perception(model)
+    perception = load_perception(model, course.speed_cap_mps)
     perception.settings.check_height(course.world.flying_height_m)
-    return Avoider(perception, PilotSettings(speed_cap_mps=course.speed_cap_mps), course.vehicle)
+    return Avoider(perception, PilotSettings(**limits_of(course, model)), course.vehicle)
 
 
 class Flight:
@@ -34,7 +41,7 @@ class Flight:
         self, course: Course, model: str | None, log: FlightLog | None = None, bag: BagWriter | None = None
     ) -> None:
         self.simulator, self.avoider, self._log = Simulator(course), avoider_for(course, model), log
-        self.guard = Guard(GuardSettings(speed_cap_mps=course.speed_cap_mps), self.simulator.truth)
+        self.guard = Guard(GuardSettings(**limits_of(course, model)), self.simulator.truth)
         self.avoider.pilot.set_goal(self.simulator.scene.goal_m[None, :2])
         self._bag = bag
         if bag:

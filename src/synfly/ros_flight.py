@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from contextlib import ExitStack
 
 from genesis_perception.baselines import BASELINES
+from synfly.flight import limits_of
 from synfly.flight_log import FlightLog, Moment
 from synfly_core.processes import Process, child, python
 from synfly_io.bags import BagWriter
@@ -29,15 +30,16 @@ def fly_over_ros(
 ) -> Verdict:
     """In Gazebo the vehicle is behind the stand-in flight controller, so `autopilot` runs too."""
     isolate()
-    parameters = course.vehicle.model_dump() | {
+    parameters = {
+        **course.vehicle.model_dump(),
+        **limits_of(course, model),
         "use_sim_time": True,
-        "speed_cap_mps": course.speed_cap_mps,
         "flying_height_m": course.world.flying_height_m,
         "model": model or "",
     }
-    nodes = {
-        "avoid": ["synfly_ros.baseline_avoid", model] if model and model in BASELINES else ["synfly", "node", "avoid"]
-    }
+    nodes = {"avoid": ["synfly", "node", "avoid"]}
+    if model in BASELINES:
+        nodes["avoid"] = ["synfly_ros.baseline_avoid", model, str(course.speed_cap_mps)]
     if gazebo:
         port = free_port()
         parameters |= {

@@ -13,8 +13,8 @@ from synfly_ros.avoid import AvoidNode
 from synfly_ros.node import NEWEST, run_node
 
 
-def _node(name: str) -> AvoidNode:
-    perception = BASELINES[name]()
+def _node(name: str, speed_cap_mps: float) -> AvoidNode:
+    perception = BASELINES[name](speed_cap_mps)
     node = AvoidNode(perception)
     if isinstance(perception, Oracle):
         node.create_subscription(
@@ -24,4 +24,4 @@ def _node(name: str) -> AvoidNode:
 
 
 if __name__ == "__main__":
-    run_node(lambda: _node(sys.argv[1]), sys.argv[2:])
+    run_node(lambda: _node(sys.argv[1], float(sys.argv[2])), sys.argv[3:])

@@ -6,6 +6,17 @@ import secrets
 import socket
 from collections.abc import Mapping
 
+from synfly_core.resources import shipped
+
+_PROFILE_NAMES = ("FASTRTPS_DEFAULT_PROFILES_FILE", "FASTDDS_DEFAULT_PROFILES_FILE")  # before and since Fast DDS 3
+
+
+def transport_profile(environment: Mapping[str, str]) -> dict[str, str]:
+    """What to add to an environment so that Fast DDS has room for whole frames. A user's own profile stays."""
+    if any(environment.get(name) for name in _PROFILE_NAMES):
+        return {}
+    return dict.fromkeys(_PROFILE_NAMES, str(shipped("config") / "fastdds.xml"))
+
 
 def loopback() -> dict[str, str]:
     """The environment that keeps ROS to this computer. Humble predates the discovery range."""
@@ -15,16 +26,10 @@ def loopback() -> dict[str, str]:
 
 def isolate() -> None:
     """Keep this process and its children to loopback and a domain of their own, away from any real vehicle."""
-    for name in (
-        "ROS_STATIC_PEERS",
-        "ROS_DISCOVERY_SERVER",
-        "FASTRTPS_DEFAULT_PROFILES_FILE",
-        "FASTDDS_DEFAULT_PROFILES_FILE",
-        "CYCLONEDDS_URI",
-    ):
+    for name in ("ROS_STATIC_PEERS", "ROS_DISCOVERY_SERVER", "CYCLONEDDS_URI", *_PROFILE_NAMES):
         os.environ.pop(name, None)
     domains = [domain for domain in map(str, range(50, 102)) if domain != os.environ.get("ROS_DOMAIN_ID")]
-    os.environ.update(loopback(), ROS_DOMAIN_ID=secrets.choice(domains))
+    os.environ.update(loopback() | transport_profile(os.environ), ROS_DOMAIN_ID=secrets.choice(domains))
 
 
 def private_arguments() -> list[str]:

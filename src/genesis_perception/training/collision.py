@@ -10,7 +10,7 @@ from sklearn.linear_model import LogisticRegression
 from torch import Tensor, nn
 from torch.nn.functional import binary_cross_entropy_with_logits
 
-from genesis_perception.collision_card import MODEL_CAMERA, TASK, CollisionSettings
+from genesis_perception.collision_card import FAST, MODEL_CAMERA, TASK, CollisionSettings
 from genesis_perception.predictor import CollisionPredictor
 from genesis_perception.scores import score_collision
 from genesis_perception.training.examples import CLEARANCE_LIMIT_M, Batch, Examples
@@ -38,16 +38,18 @@ def train_collision(
     overwrite: bool = False,
     start_from: Path | None = None,
     rate_share: float = 1.0,
+    fast: bool = False,
 ) -> Card:
     """Write `out` and its `.safetensors`. A run that was killed continues from its checkpoint."""
     output, split, paper = ModelOutput(out, overwrite), Split(datasets), preset == "paper"
     heights = [height for dataset in datasets for height in dataset.manifest.camera_height_m or ()]
     heights = heights or list(CollisionSettings().camera_height_m)  # footage does not say how high it was taken
-    settings = CollisionSettings(
-        max_margin_m=0.0 if paper else _FIELD_MARGIN_M, camera_height_m=(min(heights), max(heights))
+    settings = (FAST if fast else CollisionSettings()).model_copy(
+        update={"max_margin_m": 0.0 if paper else _FIELD_MARGIN_M, "camera_height_m": (min(heights), max(heights))}
     )
     recipe = {
         "preset": preset,
+        "fast": fast,
         "seed": seed,
         "data": [dataset.summary for dataset in datasets],
     }
@@ -61,7 +63,9 @@ def train_collision(
         examples = Examples(settings, 2, network.cells_m())
         loss, optimisation = _field_loss, Optimisation(4e-3 * rate_share, weight_decay=0.03, method="muon")
     if start_from:
-        recipe["started_from"] = load_weights(network, start_from, TASK).recipe
+        # What was learnt of seeing carries over to another grid, but the field's cells lie elsewhere.
+        same_grid = CollisionPredictor(start_from).settings.primitives == settings.primitives
+        recipe["started_from"] = load_weights(network, start_from, TASK, None if same_grid else "to_field").recipe
     batches = partial(_batches, split, examples)
     run = fit(network, batches, loss, optimisation, 60 * minutes, output.checkpoint, recipe)
 

@@ -19,6 +19,7 @@ from synfly_core.frames import rotation_from_rpy
 from synfly_io import Frame
 
 CLEARANCE_LIMIT_M = 1.15  # past the widest safety radius
+_TILT_DEG_PER_MPS2 = 3.5  # the spread of the vehicle's tilt, by the width of the grid
 _MIRROR = np.diag([1.0, -1.0, 1.0])
 
 
@@ -62,14 +63,15 @@ class Examples:
         image = warp_for(camera, MODEL_CAMERA)(_recoloured(frame.image, rng) if rng else frame.image, rotation)
         if rng and rng.random() < 0.5:
             image, rotation = cv2.flip(image, 1), _MIRROR @ rotation
+        primitives = self._settings.primitives
         if rng and rng.random() < 0.6:
-            image &= _blind_parts()[rng.integers(len(_blind_parts()))]
+            masks = _blind_parts(primitives.max_acceleration_mps2)
+            image &= masks[rng.integers(len(masks))]
         view, depth = view_of(image, MODEL_CAMERA), DepthFrame(frame.depth_m, camera, rotation)
         clearances = np.empty(0, np.float32)
         if self._cells_m is not None:
             clearances = depth.clearances_m(self._cells_m, CLEARANCE_LIMIT_M)
             clearances[view.hides(*self._cells_m.T)] = np.nan
-        primitives = self._settings.primitives
         labels = depth.labels(primitives, velocity, acceleration, margin)
         return image, labels, ~view.blocks(primitives, velocity, acceleration), clearances
 
@@ -82,13 +84,13 @@ def _recoloured(image: Array, rng: np.random.Generator) -> Array:
 
 
 @cache
-def _blind_parts() -> list[Array]:
+def _blind_parts(max_acceleration_mps2: float) -> list[Array]:
     """Masks of what real cameras leave unseen: mostly the vehicle's tilt, else narrow lenses and pitched mounts."""
     rng, masks = np.random.default_rng(0), []
     for _ in range(1024):
         other = rng.random() < 0.55
         camera = Camera.from_fov(160, rng.choice([90, 120, 120]), rng.uniform(55, 110) if other else 90)
-        roll, pitch = np.radians(rng.normal(0, 7, 2)) + np.array([0, other * rng.uniform(-0.4, 0.4)])
+        roll, pitch = np.radians(rng.normal(0, _TILT_DEG_PER_MPS2 * max_acceleration_mps2, 2)) + np.array([0, other * rng.uniform(-0.4, 0.4)])
         white = np.full((camera.height, camera.width, 3), 255, np.uint8)
         alpha = Warp(camera, MODEL_CAMERA)(white, rotation_from_rpy(roll, pitch, 0))[..., 3:]
         masks.append(np.repeat((alpha >= SEEN_ALPHA) * np.uint8(255), 4, -1))

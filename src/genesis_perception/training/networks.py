@@ -12,7 +12,8 @@ from genesis_perception.warp import SEEN_ALPHA
 from motion_primitives.grid import COUNT
 from synfly_core import Array
 
-COLUMNS, RANGES = MODEL_CAMERA.width // 2, 32
+_FEATURE_COLUMNS = MODEL_CAMERA.width // 2
+_FAR_M = 10.0  # a field that reaches past this needs finer cells, and every sample of a primitive
 _TAN_HALF_FOV = MODEL_CAMERA.width / 2 / MODEL_CAMERA.fx
 _MIDDLE_RADIUS_M = 0.55
 
@@ -76,6 +77,8 @@ class FieldNetwork(nn.Module):
         self.reach_m = float(
             primitives.position_gains[:, -1] @ (settings.trained_speed_mps, 0, primitives.max_acceleration_mps2)
         )
+        far = self.reach_m > _FAR_M
+        self.ranges, self.columns = (48, 2 * _FEATURE_COLUMNS) if far else (32, _FEATURE_COLUMNS)
         # The rows shrink to one, and the columns stay, so that each keeps its bearing.
         self.rows = nn.Sequential(
             _layer(4, 32, (4, 4), stride=(2, 2), padding=(1, 1)),
@@ -84,14 +87,14 @@ class FieldNetwork(nn.Module):
             _layer(64, 64, (3, 3), stride=(2, 1), padding=(1, 1)),
             _layer(64, width, (MODEL_CAMERA.height // 16, 1)),
         )
-        self.bearings = nn.Parameter(torch.zeros(1, width, 1, COLUMNS))
+        self.bearings = nn.Parameter(torch.zeros(1, width, 1, _FEATURE_COLUMNS))
         self.whole_view = nn.Sequential(nn.AdaptiveAvgPool2d(1), nn.Conv2d(width, width, 1))
         self.across = nn.ModuleList(
             _layer(width, width, (1, 3), padding=(0, step), dilation=(1, step)) for step in (1, 2, 4, 8, 1)
         )
-        self.to_field = nn.Conv2d(width, 2 * RANGES, 1)
-        # Neighbouring samples' discs overlap so widely that every second one tells the same.
-        kept = np.arange(len(primitives.times_s))[::-2][::-1]
+        self.to_field = nn.Conv2d(width, 2 * self.ranges * self.columns // _FEATURE_COLUMNS, 1)
+        # At the paper's speeds, neighbouring samples' discs overlap so widely that every second one tells the same.
+        kept = np.arange(len(primitives.times_s))[:: -1 if far else -2][::-1]
         gains = torch.tensor(primitives.position_gains[:, kept], dtype=torch.float32)
         self.register_buffer("gains", gains[:2].clone(), persistent=False)
         self.register_buffer("times_s", gains[0].clone(), persistent=False)
@@ -99,19 +102,20 @@ class FieldNetwork(nn.Module):
         self.register_buffer("by_target", by_target, persistent=False)
 
     def cells_m(self) -> Array:
-        """The field's cell centres (RANGES * COLUMNS, 2) in the level frame."""
-        bearings = np.arctan(_TAN_HALF_FOV * (1 - (2 * np.arange(COLUMNS) + 1) / COLUMNS))
-        ranges = np.linspace(0, self.reach_m, RANGES)[:, None, None]
+        """The field's cell centres (ranges * columns, 2) in the level frame."""
+        bearings = np.arctan(_TAN_HALF_FOV * (1 - (2 * np.arange(self.columns) + 1) / self.columns))
+        ranges = np.linspace(0, self.reach_m, self.ranges)[:, None, None]
         return np.asarray(ranges * np.stack([np.cos(bearings), np.sin(bearings)], -1)).reshape(-1, 2)
 
     def field(self, image: Tensor) -> Tensor:
-        """(b, 2, RANGES, COLUMNS): the logit at the middle radius, and its rise with a metre more."""
+        """(b, 2, ranges, columns): the logit at the middle radius, and its rise with a metre more."""
         features = self.rows(normalised(image)) + self.bearings
         for index, layer in enumerate(self.across):
             features = features + layer(features)
             if index == 1:
                 features = features + self.whole_view(features)
-        level, rise = self.to_field(features).float().reshape(-1, 2, RANGES, COLUMNS).unbind(1)
+        cells = self.to_field(features).float().reshape(len(image), 2, self.ranges, -1, _FEATURE_COLUMNS)
+        level, rise = cells.transpose(3, 4).flatten(3).unbind(1)
         return torch.stack([level, 8 * functional.softplus(rise)], 1)
 
     @staticmethod
@@ -131,7 +135,7 @@ class FieldNetwork(nn.Module):
         distance = (x.square() + y.square() - aside).relu().sqrt()
         radius = (radius.square() - aside).relu().sqrt()
         column = y / (-_TAN_HALF_FOV * x.clamp(min=1e-3))
-        row = distance * (2 * (RANGES - 1) / RANGES / self.reach_m) + (1 / RANGES - 1)
+        row = distance * (2 * (self.ranges - 1) / self.ranges / self.reach_m) + (1 / self.ranges - 1)
         grid = torch.stack([column.flatten(2), row.flatten(2)], -1)
         samples = functional.grid_sample(field, grid, padding_mode="border", align_corners=False)
         logits = self.logits_at(samples, radius.flatten(2))

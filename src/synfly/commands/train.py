@@ -45,6 +45,7 @@ def collision(
     datasets: Annotated[list[Path], typer.Argument(help="Data sets with depth.")],
     out: Model,
     preset: Annotated[CollisionPreset, typer.Option(help="Our network, or GeneSIS-RT's.")] = CollisionPreset.FIELD,
+    fast: Annotated[bool, typer.Option("--fast", help="For the fast model's wider grid and higher speeds.")] = False,
     minutes: Minutes = 10.0,
     start_from: StartFrom = None,
     seed: Seed = 0,
@@ -60,7 +61,7 @@ def collision(
     opened, start = [Dataset(path).with_depth() for path in datasets], _model(start_from)
     with needs_extra("train"):
         from genesis_perception.training.collision import train_collision
-    _show(train_collision(opened, out, preset.value, minutes, seed, overwrite, start), out, as_json)
+    _show(train_collision(opened, out, preset.value, minutes, seed, overwrite, start, fast=fast), out, as_json)
 
 
 @app.command()
