@@ -1,10 +1,12 @@
 """Metadata lives here, not in pyproject.toml, which colcon and Humble's setuptools cannot take it from."""
 
 from glob import glob
+from pathlib import Path
 
 from setuptools import find_packages, setup
 
 MESSAGES = ("sensor", "nav", "geometry", "diagnostic", "visualization", "trajectory", "rosgraph")
+VEHICLE = Path(__file__).resolve().with_name("requirements-vehicle.txt")
 SHIPPED = {"launch": "*.launch.py", "config": "*", "models": "*", "worlds": "*.yaml"}
 
 setup(
@@ -21,25 +23,13 @@ setup(
         *((f"share/synfly/{folder}", glob(f"{folder}/{pattern}")) for folder, pattern in SHIPPED.items()),
     ],
     install_requires=[
+        *(line for line in VEHICLE.read_text().splitlines() if not line.startswith("#")),
         "jinja2>=3",
         "joblib>=1.3",
         "lz4>=4",
         "mcap>=1.2",
         "numba>=0.60",
-        "numpy>=1.23",
-        "onnxruntime>=1.16",
-        "opencv-python-headless>=4.8",
-        "pillow>=9",
         "pyarrow>=16,<22",  # newer ones can refuse the NumPy 1 of ROS without saying so to pip
-        "pydantic>=2.6",
-        "pymavlink>=2.4.41",
-        "pyserial>=3.5",
-        "rich>=13",
-        "rosbags>=0.11",
-        "rosbags-image>=0.10",
-        "ruamel.yaml>=0.18",
-        "transforms3d>=0.4.2",
-        "typer>=0.35",
         "zstandard>=0.21",
     ],
     extras_require={
@@ -57,7 +47,18 @@ setup(
             "trimesh>=4.6",
         ],
         "ray": ["ray>=2.30"],
-        "dev": ["hypothesis", "import-linter", "mypy", "playwright", "pytest", "pytest-xdist", "ruff", "scipy"],
+        "dev": [
+            "hypothesis",
+            "import-linter",
+            "matplotlib",
+            "mypy",
+            "playwright",
+            "psutil",
+            "pytest",
+            "pytest-xdist",
+            "ruff",
+            "scipy",
+        ],
     },
     entry_points={
         "console_scripts": [

@@ -16,7 +16,7 @@ from timing import SIZES, percentiles
 
 from synfly_core import Camera
 from synfly_core.processes import child, python
-from synfly_ros.local_graph import isolate, private_arguments, transport_profile
+from synfly_ros.local_graph import isolate, private_arguments
 from synfly_sim import Style, World
 
 HERE, ROUNDS, SECONDS = Path(__file__).parent, 2, 8
@@ -29,12 +29,14 @@ CASES |= {("VGA", "jpeg"): PAIR, ("1080p", "jpeg"): PAIR}
 
 
 def measure(folder, form, nodes, profiled, seconds=SECONDS):
-    environment = {name: value for name, value in os.environ.items() if profiled or name not in transport_profile({})}
+    environment = {name: value for name, value in os.environ.items() if profiled or "PROFILES_FILE" not in name}
     arguments = [*private_arguments(), "--log-level", "error"]
     commands = {"plain": [sys.executable, HERE / "plain_node.py", folder / "paper.onnx"]}
     with ExitStack() as stack:
         timed, *_ = (
-            stack.enter_context(child([*commands.get(node, python("synfly", "node", node)), *arguments], env=environment))
+            stack.enter_context(
+                child([*commands.get(node, python("synfly", "node", node)), *arguments], env=environment)
+            )
             for node in nodes
         )
         feeder = [HERE / "feeder.py", folder / "frames.npy", form, seconds, timed.pid, ANSWERS[nodes[0]], *arguments]

@@ -38,7 +38,7 @@ def peak_mb(pid):
 
 
 def command(*arguments):
-    """Run `synfly`, and return its seconds, the cores that it kept busy, and the summed peaks of its processes in MB."""
+    """Run `synfly`, and return its seconds, the cores that it kept busy, and its processes' summed peaks in MB."""
     began, peaks, cpu_s = time.perf_counter(), {}, {}
     with psutil.Popen(python("synfly", *map(str, arguments)), stdout=subprocess.DEVNULL) as process:
         while process.poll() is None:

@@ -7,7 +7,8 @@
     vehicle_radius_m: 0.2                 # from the centre to a propeller's tip
 
     # avoid and autopilot
-    brake_mps2: 2.0
+    max_acceleration_mps2: 3.0            # the model `fast` needs 7.5
+    brake_mps2: 2.0                       # and 5.0
     timeout_s: 0.25                       # images, odometry, inference or avoid silent or late by this much: brake
     twist_frame: auto                     # of odometry's velocity: body, world, or auto by its child_frame_id
 
@@ -20,7 +21,7 @@
     follow_distance_m: 0.0                # above 0, detect sends avoid goals this far behind a drone
 
     # avoid
-    model: ""                             # a collision model's file; empty is the shipped one
+    model: ""                             # a collision model's file, or fast; empty is the shipped default
     flying_height_m: 1.5                  # above the ground, where you will engage; checked against the model's card
     arrival_m: 0.5                        # this near the goal, stop and hold
 
@@ -36,7 +37,6 @@
     link: "udpin:127.0.0.1:14540"         # or a serial port, udpout:HOST:PORT, or px4_msgs
     baud: 921600
     odometry_source: controller           # or estimator, if another node publishes odometry
-    max_acceleration_mps2: 3.0
     fence_radius_m: 0.0                   # around the place of engagement; 0 is no fence
     px4_namespace: /fmu                   # for px4_msgs
     px4_offboard_loss_s: 0.0              # for px4_msgs, which cannot read COM_OF_LOSS_T: state its value here

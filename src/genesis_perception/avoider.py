@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from genesis_perception.collision_card import FAST
 from genesis_perception.image_health import ImageHealth
 from genesis_perception.predictor import Perception, Query
 from motion_primitives import Command, Fault, Pilot, PilotSettings, Sight
@@ -24,10 +25,10 @@ class Avoider:
 
     def __init__(self, perception: Perception, settings: PilotSettings, vehicle: Vehicle) -> None:
         limits = perception.settings
-        if settings.speed_cap_mps > limits.max_speed_mps:
+        if (speed_cap_mps := settings.speed_cap_mps) > limits.max_speed_mps:
             raise InputError(
-                f"a speed cap of {settings.speed_cap_mps:g} m/s is above the {limits.max_speed_mps:g} m/s "
-                "that this model was trained for"
+                f"a speed cap of {speed_cap_mps:g} m/s is above the {limits.max_speed_mps:g} m/s "
+                "that this model was trained for" + ": try the model `fast`" * (speed_cap_mps <= FAST.max_speed_mps)
             )
         self.perception, self.pilot = perception, Pilot(limits.primitives, settings)
         self._body_from_camera, self._camera_position_m = vehicle.body_from_camera, np.array(vehicle.camera_position_m)

@@ -1,5 +1,6 @@
 """The avoider, fed with ROS messages. The `avoid` node and a replay both drive it, so they answer alike."""
 
+import math
 from dataclasses import replace
 from typing import Any
 
@@ -8,6 +9,7 @@ from pydantic import Field
 from genesis_perception.avoider import Avoider
 from genesis_perception.goal_input import GoalInput
 from genesis_perception.predictor import Perception
+from genesis_perception.warp import useful_width
 from motion_primitives import Command, Fault, PilotSettings, Sight
 from synfly_core import Array, Camera
 from synfly_core.vehicle import Vehicle
@@ -56,8 +58,9 @@ class MessageAvoider:
         return "; ".join(fault.explained(detail) for fault, detail in self.pilot.faults(now_s)) or command.reason
 
 
-def picture_of(message: Any) -> Array | str:
+def picture_of(message: Any, only_for: Camera | str = "") -> Array | str:
+    """Given its camera, a JPEG is decoded no finer than the warp will sample it."""
     try:
-        return rgb_from_message(message)
+        return rgb_from_message(message, useful_width(only_for) if isinstance(only_for, Camera) else math.inf)
     except Exception as error:  # no frame may end the node
         return str(error)

@@ -10,15 +10,13 @@ from pydantic import Field
 
 from synfly_core import Array
 from synfly_core.arrays import checked_image
-from synfly_core.model_file import open_model, provider_in_use
+from synfly_core.model_file import LONGEST_SIDE_PX, STEP_PX, open_model, provider_in_use
 from synfly_core.resources import find_file
 from synfly_core.yaml_file import Settings, validated
 from synfly_io.dataset import BACKGROUND
 from synfly_io.pictures import padded_to_multiple, resized
 
 TASK = "segmentation"
-STEP_PX = 16  # a network's input has sides that are multiples of this
-_LONGEST_SIDE_PX = 1280
 
 
 class SegmenterSettings(Settings):
@@ -44,7 +42,7 @@ class Segmenter:
         image, camera = checked_image(image_rgb), self.card.camera
         scale = np.sqrt(camera.width * camera.height / (image.shape[0] * image.shape[1]))
         if self.classes[0] == BACKGROUND:
-            scale = min(_LONGEST_SIDE_PX / max(image.shape), 1.0)
+            scale = min(LONGEST_SIDE_PX / max(image.shape), 1.0)
         height, width = (max(round(scale * side), 1) for side in image.shape[:2])
         padded = padded_to_multiple(resized(image, width, height), STEP_PX)
         classes = self._session.run(None, {"image": padded[None]})[0][0, :height, :width].argmax(-1).astype(np.uint8)

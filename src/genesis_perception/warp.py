@@ -5,6 +5,7 @@ import math
 import cv2
 import numpy as np
 
+from genesis_perception.collision_card import MODEL_CAMERA
 from motion_primitives import View
 from synfly_core import Array, Camera
 from synfly_core.frames import CAMERA_FROM_OPTICAL, ORIGIN
@@ -56,6 +57,11 @@ class Warp:
             # A homography also maps what lies behind the real camera, which a view turned this far can reach.
             image[self._target.rays() @ source_from_target[2] <= 0] = 0
         return image
+
+
+def useful_width(source: Camera) -> float:
+    """The width to which a frame can shrink and still give two samples for each of a model's pixels."""
+    return source.width * 2 * MODEL_CAMERA.fx / min(source.fx, source.fy)
 
 
 def view_of(warped: Array, target: Camera, camera_position_m: Array = ORIGIN) -> View:

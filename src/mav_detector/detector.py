@@ -11,7 +11,7 @@ from pydantic import Field
 from mav_detector.boxes import areas, intersections
 from synfly_core import Array, InputError
 from synfly_core.arrays import checked_image
-from synfly_core.model_file import open_model, provider_in_use
+from synfly_core.model_file import LONGEST_SIDE_PX, STEP_PX, open_model, provider_in_use
 from synfly_core.resources import find_file
 from synfly_core.yaml_file import Settings, validated
 from synfly_io.pictures import padded_to_multiple, resized
@@ -20,8 +20,6 @@ TASK = "detection"
 STRIDE_PX = 4
 LARGEST_PX = 112  # a larger drone is looked for in the image at `SHRINK` of its size
 SHRINK = 1 / 3
-LONGEST_SIDE_PX = 1280
-_STEP_PX = 16
 _MOST_CANDIDATES = 100
 _INSIDE_SHARE = 0.6  # of the smaller of two boxes, which makes them one drone
 
@@ -77,7 +75,7 @@ class Detector:
 
     def _candidates(self, image: Array, threshold: float, least_px: float) -> tuple[Array, Array, Array]:
         """Boxes as shares of the image's sides, their scores and their classes."""
-        answer = self._session.run(None, {"image": padded_to_multiple(image, _STEP_PX)[None]})[0][0]
+        answer = self._session.run(None, {"image": padded_to_multiple(image, STEP_PX)[None]})[0][0]
         rows, columns = np.nonzero(answer[0] >= threshold)
         cells = answer[:, rows, columns].astype(np.float64)
         middles, sides = (

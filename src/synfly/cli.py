@@ -24,10 +24,11 @@ from synfly.commands import (
     translate,
     turntable,
 )
+from synfly.extras import remedy_for
 from synfly_core import InputError
 
 app = typer.Typer(
-    help="Camera-only obstacle avoidance for small drones.\n\nExample: synfly fly --out out/flight",
+    help="Camera-only obstacle avoidance and drone detection for small drones.\n\nExample: synfly fly --out out/flight",
     add_completion=False,
     pretty_exceptions_enable=False,
     rich_markup_mode="markdown",
@@ -61,6 +62,9 @@ def main(*leading: str) -> None:
         cause = error.format_message()
     except (InputError, OSError) as error:
         cause = str(error)
+    except ModuleNotFoundError as error:
+        if not (cause := remedy_for(error.name or "") or ""):
+            raise
     print("synfly:", *cause.split(), file=sys.stderr)
     sys.exit(2)
 

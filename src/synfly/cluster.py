@@ -44,10 +44,8 @@ def on_cluster(address: str, work: Callable[[Job], Result], jobs: Sequence[Job])
 
 def _connected(address: str) -> Any:
     os.environ.setdefault("RAY_USAGE_STATS_ENABLED", "0")
-    try:
-        import ray
-    except ModuleNotFoundError as error:
-        raise InputError("--ray needs Ray: run `pip install '.[ray]'` in synfly's checkout") from error
+    import ray
+
     host, _, port = address.removeprefix("ray://").rpartition(":")
     try:
         if address != "auto":  # Ray itself would go on trying for many minutes

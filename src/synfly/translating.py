@@ -17,7 +17,7 @@ def translate_dataset(
     model: Path, dataset: Dataset, out: Path, seed: int = 0, overwrite: bool = False, workers: Workers = None
 ) -> Dataset:
     """The frames depend on the seed alone, not on how many processes convert them."""
-    translator = Translator(model)
+    translator = _translator(model.resolve(), model.stat().st_mtime_ns)
     if dataset.with_masks().with_depth().manifest.classes != translator.classes:
         raise InputError(f"{dataset.folder} is not of the world that {model} was trained for: its classes differ")
     recipe = dataset.manifest.recipe | {"translated_by": translator.card.recipe}

@@ -16,6 +16,11 @@ MAX_SIDE_PX = 8192
 GUESSED_FOV_DEG = 90.0  # of a camera without a calibration
 
 
+def check_sides(width: int, height: int, whose: str) -> None:
+    if not (2 <= width <= MAX_SIDE_PX and 2 <= height <= MAX_SIDE_PX):
+        raise InputError(f"{whose}'s sides must be 2 to {MAX_SIDE_PX} pixels, not {width}x{height}")
+
+
 @dataclass(frozen=True)
 class Camera:
     """A pinhole with OpenCV's distortion coefficients, or an equidistant fisheye with four."""
@@ -30,8 +35,7 @@ class Camera:
     fisheye: bool = False
 
     def __post_init__(self) -> None:
-        if not (2 <= self.width <= MAX_SIDE_PX and 2 <= self.height <= MAX_SIDE_PX):
-            raise InputError(f"a camera's sides must be 2 to {MAX_SIDE_PX} pixels, not {self.width}x{self.height}")
+        check_sides(self.width, self.height, "a camera")
         if not all(map(math.isfinite, (self.fx, self.fy, self.cx, self.cy, *self.distortion))):
             raise InputError("the camera's calibration holds NaN or infinity")
         if self.fx <= 0 or self.fy <= 0:
@@ -91,7 +95,7 @@ class Camera:
             raise InputError(
                 f"the image is {width}x{height} but the calibration is for {self.width}x{self.height}, another shape"
             )
-        return self.resized(width, height)
+        return _resized(self, width, height)
 
     def project(self, points_optical: Array) -> Array:
         """Pixels (n, 2) of points (n, 3) that lie in front of the camera."""
@@ -126,6 +130,9 @@ class Camera:
         ]
         rays = np.hstack([plane, np.ones((len(plane), 1))])
         return np.asarray(rays / np.linalg.norm(rays, axis=-1, keepdims=True))
+
+
+_resized = lru_cache(maxsize=8)(Camera.resized)
 
 
 @lru_cache(maxsize=8)

@@ -1,15 +1,16 @@
 """The one way to write results: whole or not at all, and over nothing unless asked."""
 
+import fcntl
 import os
 import shutil
 import tempfile
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from synfly_core.errors import InputError
 
-_SCRATCH = ".synfly-draft-"
+_SCRATCH, _DRAFT, _LOCK = ".synfly-draft-", "new", "lock"
 
 
 def check_output(path: Path, overwrite: bool, contents: Sequence[str] = ()) -> None:
@@ -41,9 +42,8 @@ def whole_output(path: Path, overwrite: bool, contents: Sequence[str] = ()) -> I
     path.parent.mkdir(parents=True, exist_ok=True)
     # A folder that is there stays the same folder: it may be a mount, or the one that the user's shell is in.
     in_place = path.is_dir()
-    scratch = Path(tempfile.mkdtemp(prefix=_SCRATCH, dir=path if in_place else path.parent))
-    try:
-        draft = scratch / "new"
+    with _scratch_in(path if in_place else path.parent) as scratch:
+        draft = scratch / _DRAFT
         if contents:
             draft.mkdir()
         yield draft
@@ -56,8 +56,25 @@ def whole_output(path: Path, overwrite: bool, contents: Sequence[str] = ()) -> I
                 entry.rename(path / entry.name)
         else:
             os.replace(draft, path)
+
+
+@contextmanager
+def _scratch_in(folder: Path) -> Iterator[Path]:
+    """A locked folder. Those whose writers were killed go first, or they would fill the disk unseen."""
+    for old in folder.glob(f"{_SCRATCH}*"):
+        with suppress(OSError), (old / _LOCK).open("r+") as lock:
+            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            if {entry.name for entry in old.iterdir()} <= {_LOCK, _DRAFT}:  # anything else is an earlier result
+                shutil.rmtree(old)
+    scratch = Path(tempfile.mkdtemp(prefix=_SCRATCH, dir=folder))
+    try:
+        with (scratch / _DRAFT).open("w") as lock:
+            with suppress(OSError):  # where files cannot be locked, nobody can clear them either
+                fcntl.flock(lock, fcntl.LOCK_EX)
+            (scratch / _DRAFT).rename(scratch / _LOCK)  # it appears locked
+            yield scratch
     finally:
-        shutil.rmtree(scratch)
+        shutil.rmtree(scratch, ignore_errors=True)  # another writer may be clearing it too by now
 
 
 def _entries(folder: Path) -> list[Path]:

@@ -1,17 +1,19 @@
 """Reads the YAML files that users write, and checks them against a schema."""
 
+import math
+from collections.abc import Iterable
 from os import PathLike
 from pathlib import Path
 from typing import Any, TypeVar
 
 from pydantic import BaseModel, ConfigDict, ValidationError
-from ruamel.yaml import YAML
+from ruamel.yaml import YAML, events
 from ruamel.yaml.constructor import SafeConstructor
-from ruamel.yaml.error import YAMLError
 
 from synfly_core.errors import InputError
 
-MAX_BYTES = 256_000
+MAX_BYTES, MAX_DEPTH = 256_000, 32
+_MAX_VALUES = 200_000  # with every alias written out
 
 
 class Settings(BaseModel):
@@ -36,9 +38,32 @@ def parse_yaml(text: bytes, source: object) -> Any:
     parser = YAML(typ="safe", pure=True)
     parser.Constructor = _Constructor
     try:
+        _check_size(YAML(typ="safe", pure=True).parse(text))
         return parser.load(text)
-    except (YAMLError, RecursionError, TypeError, ValueError) as error:
+    except InputError as error:
+        raise InputError(f"{source}: {error}") from error
+    except Exception as error:  # ruamel lets many kinds through from its constructors
         raise InputError(f"{source}: not valid YAML: {' '.join(str(error).split())}") from error
+
+
+def _check_size(stream: Iterable[events.Event]) -> None:
+    """A few lines of aliases can stand for billions of values, so they are counted before anything is built."""
+    values, sizes, opened = 0.0, dict[str, float](), list[tuple[str, float]]()
+    for event in stream:
+        if isinstance(event, events.AliasEvent):
+            values += sizes.get(event.anchor, 1)
+        elif isinstance(event, events.ScalarEvent):
+            values += 1
+        elif isinstance(event, events.CollectionStartEvent):
+            opened.append((event.anchor, values))
+            values, sizes[event.anchor] = values + 1, math.inf  # until it ends, an alias to it would hold itself
+        elif isinstance(event, events.CollectionEndEvent):
+            anchor, before = opened.pop()
+            sizes[anchor] = values - before
+        if len(opened) > MAX_DEPTH:
+            raise InputError(f"YAML may be nested at most {MAX_DEPTH} deep")
+        if values > _MAX_VALUES:
+            raise InputError(f"its aliases stand for more than {_MAX_VALUES:,} values")
 
 
 def read_yaml(path: str | PathLike[str]) -> dict[str, Any]:

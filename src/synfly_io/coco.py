@@ -1,18 +1,17 @@
 """Reads the boxes of a COCO annotation file."""
 
-import json
 from pathlib import Path
 
 import numpy as np
 from pydantic import BaseModel, ConfigDict, Field
 
 from synfly_core import Array, InputError
+from synfly_core.json_file import read_json
 from synfly_core.yaml_file import validated
 from synfly_io.dataset import BACKGROUND, IGNORED, as_objects
 from synfly_io.pictures import natural_key
 
 ANNOTATIONS = "annotations.json"
-MAX_BYTES = 1_000_000_000
 
 
 class _Record(BaseModel):
@@ -53,12 +52,7 @@ def annotations_of(path: Path) -> Path | None:
 
 def read_coco(path: Path) -> tuple[list[str], dict[Path, Array]]:
     """The class names, and each picture's objects. Pictures are looked for beside the file, then in `images/`."""
-    if path.stat().st_size > MAX_BYTES:
-        raise InputError(f"{path}: a COCO file may hold at most {MAX_BYTES // 10**9} GB")
-    try:
-        content = validated(_Coco, json.loads(path.read_bytes()), path)
-    except (json.JSONDecodeError, UnicodeDecodeError, RecursionError) as error:
-        raise InputError(f"{path}: not valid JSON: {error}") from error
+    content = validated(_Coco, read_json(path), path)
     classes = list(dict.fromkeys([BACKGROUND, *(category.name for category in content.categories)]))
     class_of = {category.id: classes.index(category.name) for category in content.categories}
     rows: dict[str, list[tuple[float, ...]]] = {image.id: [] for image in content.images}

@@ -1,6 +1,5 @@
 """A data set: a folder of Parquet shards and a manifest, the same for every task. It is read a shard at a time."""
 
-import json
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from copy import deepcopy
 from dataclasses import dataclass, field
@@ -12,6 +11,7 @@ from numpy.typing import ArrayLike
 from pydantic import Field
 
 from synfly_core import Array, Camera, InputError
+from synfly_core.json_file import read_json
 from synfly_core.yaml_file import Settings, validated
 from synfly_io.pictures import decoded, encoded
 
@@ -103,12 +103,12 @@ class Dataset:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         try:
-            content = json.loads((folder / MANIFEST).read_bytes())
+            content = read_json(folder / MANIFEST)
             newer = content["format_version"] > FORMAT_VERSION
         except OSError as error:
             raise InputError(f"{folder}: not a data set: cannot read {MANIFEST} ({error.strerror})") from error
-        except (KeyError, TypeError, ValueError) as error:
-            raise InputError(f"{folder / MANIFEST}: damaged ({error})") from error
+        except (KeyError, TypeError) as error:
+            raise InputError(f"{folder / MANIFEST}: damaged: it has no format_version") from error
         if newer:
             raise InputError(f"{folder}: data set format {content['format_version']} needs a newer synfly")
         self.manifest = validated(Manifest, content, folder / MANIFEST)

@@ -1,6 +1,8 @@
 """Image and CameraInfo messages as arrays and cameras. Fields are read by name, so bags serve as well as rclpy."""
 
+import math
 import re
+from functools import lru_cache
 from typing import Any
 
 import cv2
@@ -9,18 +11,23 @@ from rosbags.image.image import ImageError, convert_color, to_cvtype
 
 from synfly_core import Array, Camera, InputError
 from synfly_core.calibration import is_fisheye
-from synfly_core.camera import MAX_SIDE_PX
+from synfly_core.camera import check_sides
+from synfly_io.pictures import NotAPicture, decoded
 
 # Drivers that wrap OpenCV name the type and not the colours, which are then in OpenCV's order.
 _UNNAMED = {"8UC1": "mono8", "8UC3": "bgr8", "8UC4": "bgra8"}
 _DEPTH_HEADER, _FARTHEST_M = 12, 60.0
 _HALF_HEIGHT_CHROMA = ("nv12", "nv21")
+_camera = lru_cache(maxsize=4)(Camera)  # drivers repeat their calibration with every frame
 
 
-def rgb_from_message(message: Any) -> Array:
-    """Decode an Image or a CompressedImage to RGB uint8. A raw `rgb8` image is not copied."""
+def rgb_from_message(message: Any, least_width: float = math.inf) -> Array:
+    """Decode an Image or a CompressedImage to RGB uint8. A raw `rgb8` image is not copied.
+
+    A JPEG may come out smaller, down to `least_width`.
+    """
     if hasattr(message, "format"):
-        return _decompressed(message)
+        return _decompressed(message, least_width)
     encoding = _UNNAMED.get(message.encoding, message.encoding)
     if encoding[:1].isdigit():
         raise InputError(f"the encoding '{encoding}' is depth or data, not a picture")
@@ -40,8 +47,7 @@ def pixels_from_message(message: Any) -> Array:
     rows = message.height * 3 // 2 if message.encoding in _HALF_HEIGHT_CHROMA else message.height
     row_bytes, data = message.width * channels * dtype.itemsize, np.frombuffer(message.data, np.uint8)
     step = message.step or row_bytes
-    if not (2 <= message.width <= MAX_SIDE_PX and 2 <= message.height <= MAX_SIDE_PX):
-        raise InputError(f"an image's sides must be 2 to {MAX_SIDE_PX} pixels, not {message.width}x{message.height}")
+    check_sides(message.width, message.height, "an image")
     if step < row_bytes or len(data) < rows * step:
         raise InputError(
             f"{len(data)} bytes in rows of {step} are no {message.width}x{message.height} {message.encoding} image"
@@ -50,18 +56,20 @@ def pixels_from_message(message: Any) -> Array:
     return pixels.reshape(rows, message.width, channels) if channels > 1 else pixels
 
 
-def _decompressed(message: Any) -> Array:
+def _decompressed(message: Any, least_width: float) -> Array:
     if is_depth(message):
         raise InputError(f"the format '{message.format}' is depth, not a picture")
-    data = np.frombuffer(message.data, np.uint8)
-    # The calibration describes the sensor's own rows, so an EXIF rotation must not be applied.
-    image = cv2.imdecode(data, cv2.IMREAD_COLOR | cv2.IMREAD_IGNORE_ORIENTATION) if len(data) else None
-    if image is None:
-        raise InputError(f"{len(data)} bytes of '{message.format}' are not a JPEG or PNG image")
-    if "bayer" in (encoding := message.format.partition(";")[0]):  # image_transport compresses the mosaic as grey
+    mosaic = "bayer" in (encoding := message.format.partition(";")[0])  # which image_transport compresses as grey
+    try:
+        # The calibration describes the sensor's own rows, so an EXIF rotation must not be applied.
+        flags = cv2.IMREAD_COLOR | cv2.IMREAD_IGNORE_ORIENTATION
+        image = decoded(message.data, flags, math.inf if mosaic else least_width)
+    except NotAPicture as error:
+        raise InputError(f"{len(message.data)} bytes of '{message.format}' are not a JPEG or PNG image") from error
+    if mosaic:
         return np.asarray(convert_color(np.ascontiguousarray(image[..., 0]), encoding.replace("16", "8"), "rgb8"))
     # image_transport names the order that it stored last, and that is BGR unless it says otherwise.
-    return image if message.format.endswith("compressed rgb8") else cv2.cvtColor(image, cv2.COLOR_BGR2RGB)
+    return cv2.cvtColor(image, cv2.COLOR_BGR2RGB) if message.format.endswith("compressed rgb8") else image
 
 
 def is_depth(message: Any) -> bool:
@@ -74,9 +82,11 @@ def depth_from_message(message: Any) -> Array:
     """Float32 metres, with 0 for no reading. `16UC1` is millimetres."""
     if hasattr(message, "format"):
         data, header = np.frombuffer(message.data, np.uint8), _DEPTH_HEADER * ("compressedDepth" in message.format)
-        pixels = cv2.imdecode(data[header:], cv2.IMREAD_ANYDEPTH) if len(data) > header else None
-        if pixels is None or pixels.dtype != np.uint16:
-            raise InputError(f"{len(data)} bytes of '{message.format}' are not a 16-bit PNG image")
+        try:
+            if (pixels := decoded(data[header:].data, cv2.IMREAD_ANYDEPTH)).dtype != np.uint16:
+                raise NotAPicture
+        except NotAPicture as error:
+            raise InputError(f"{len(data)} bytes of '{message.format}' are not a 16-bit PNG image") from error
         if header and message.format.startswith("32FC1"):  # stored as quantised inverse depth
             scale, offset = data[4:_DEPTH_HEADER].view("<f4")
             with np.errstate(divide="ignore"):
@@ -103,4 +113,4 @@ def camera_from_message(info: Any, rectified: bool = False) -> Camera:
     # Binning needs no care: a camera is scaled to the image that it is used with.
     roi = info.roi
     width, height = roi.width or info.width, roi.height or info.height
-    return Camera(width, height, fx, fy, cx - roi.x_offset, cy - roi.y_offset, distortion, fisheye)
+    return _camera(width, height, fx, fy, cx - roi.x_offset, cy - roi.y_offset, distortion, fisheye)

@@ -61,11 +61,11 @@ def import_footage(
 
 def write_dataset(out: Path, frames: Iterable[Frame], overwrite: bool, **manifest: Any) -> Dataset:
     """`manifest` has every field but the shards."""
-    remaining, shards = iter(frames), list[Shard]()
+    remaining, shards, written = iter(frames), list[Shard](), 0
     with whole_output(out, overwrite, CONTENTS) as folder, progress("importing") as update:
         while batch := list(islice(remaining, frames_per_shard(manifest["camera"]))):
             shards.append(write_shard(folder, len(shards), batch))
-            update(0.0, f"{sum(shard.frames for shard in shards):,} frames")
+            update(0.0, f"{(written := written + len(batch)):,} frames")
         write_manifest(folder, Manifest(shards=shards, **manifest))
     return Dataset(out)
 

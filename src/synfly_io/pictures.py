@@ -1,14 +1,22 @@
 """Picture files, and the few changes of size that every reader needs. Colour is RGB or RGBA."""
 
+import io
+import math
 import re
+import warnings
 from pathlib import Path
 
 import cv2
 import numpy as np
+from PIL import Image
 
-from synfly_core import Array
+from synfly_core import Array, InputError
 
 SUFFIXES = (".bmp", ".jpeg", ".jpg", ".pgm", ".png", ".ppm", ".tif", ".tiff", ".webp")
+_MOST_MEGAPIXELS = 178  # where Pillow refuses; it would warn from half of that
+_REDUCED = {8: cv2.IMREAD_REDUCED_COLOR_8, 4: cv2.IMREAD_REDUCED_COLOR_4, 2: cv2.IMREAD_REDUCED_COLOR_2}
+
+warnings.filterwarnings("ignore", category=Image.DecompressionBombWarning)
 
 
 def natural_key(file: Path) -> list[str]:
@@ -24,10 +32,29 @@ def pictures_in(path: Path) -> list[Path]:
     )
 
 
-def decoded(content: bytes, flags: int = cv2.IMREAD_COLOR) -> Array:
-    image = cv2.imdecode(np.frombuffer(content, np.uint8), flags) if content else None
+class NotAPicture(ValueError):
+    pass
+
+
+def decoded(content: bytes | memoryview, flags: int = cv2.IMREAD_COLOR, least_width: float = math.inf) -> Array:
+    """A JPEG is decoded at a half, a quarter or an eighth of its size where that still gives `least_width`."""
+    try:
+        with Image.open(io.BytesIO(content)) as header:  # it reads no pixels, so a huge picture is refused at once
+            (width, height), jpeg = header.size, header.format == "JPEG"
+    except Image.DecompressionBombError as error:
+        raise InputError(f"a picture may have at most {_MOST_MEGAPIXELS} megapixels") from error
+    except Exception as error:  # each of Pillow's readers has errors of its own
+        raise NotAPicture from error
+    # Only a whole number of pixels keeps the calibration true.
+    fitting = (
+        step for step in _REDUCED if jpeg and width >= step * least_width and not (width % step or height % step)
+    )
+    try:
+        image = cv2.imdecode(np.frombuffer(content, np.uint8), flags | _REDUCED.get(next(fitting, 1), 0))
+    except cv2.error as error:
+        raise NotAPicture from error
     if image is None:
-        raise ValueError("not a picture")
+        raise NotAPicture
     return _swapped(image)
 
 
@@ -35,8 +62,10 @@ def read_picture(file: Path, flags: int = cv2.IMREAD_COLOR) -> Array | None:
     """None if it is missing or damaged."""
     try:
         return decoded(file.read_bytes(), flags)
-    except (OSError, ValueError, cv2.error):
+    except (OSError, NotAPicture):
         return None
+    except InputError as error:
+        raise InputError(f"{file}: {error}") from error
 
 
 def encoded(image: Array, suffix: str, jpeg_quality: int = 90) -> bytes:

@@ -83,7 +83,7 @@ class AvoidNode(SynflyNode):
 
     def _answer(self, frame: tuple[Image | CompressedImage, Sight]) -> None:
         (message, sight), camera = frame, self._camera.camera
-        picture = picture_of(message)
+        picture = picture_of(message, camera)
         sight = self._core.look(sight, picture, camera)
         with self._lock:
             if self._stopped:
@@ -93,7 +93,7 @@ class AvoidNode(SynflyNode):
             command, self._latency_s = self._pilot.decide(now_s, sight), now_s - sight.time_s
             self._publish(now_s, message.header.stamp, command)
         if not isinstance(picture, str):
-            self._display.show(message.header, self._core.goals.world_frame or "", picture, camera, sight, command)
+            self._display.show(message, self._core.goals.world_frame or "", camera, sight, command)
 
     def _watch(self) -> None:
         with self._lock:

@@ -1,6 +1,7 @@
 """What `avoid` shows of each frame. Pictures and markers are drawn only while someone subscribes."""
 
 from itertools import pairwise
+from typing import Any
 
 import cv2
 import numpy as np
@@ -14,6 +15,7 @@ from motion_primitives import Command, Sight
 from motion_primitives.grid import COUNT, SIDE
 from synfly_core import Array, Camera
 from synfly_core.frames import yaw_rotation
+from synfly_io.image_messages import rgb_from_message
 from synfly_ros.messages import messages
 from synfly_ros.node import RELIABLE, SynflyNode
 
@@ -27,14 +29,13 @@ class AvoidDisplay:
         self._markers = node.create_publisher(MarkerArray, "primitives", 1)
         self._picture = node.create_publisher(Image, "debug_image", 1)
 
-    def show(
-        self, header: Header, world_frame: str, image_rgb: Array, camera: Camera | str, sight: Sight, command: Command
-    ) -> None:
+    def show(self, frame: Any, world_frame: str, camera: Camera | str, sight: Sight, command: Command) -> None:
         """Where there is no prediction, as without a calibration, everything shows as blocked."""
+        header = frame.header
         probabilities = np.ones(COUNT, np.float32) if sight.probabilities is None else sight.probabilities
         self._grid.publish(messages.image(header, probabilities.reshape(SIDE, SIDE)))
         if self._picture.get_subscription_count():
-            self._picture.publish(messages.image(header, self._drawn(image_rgb, camera, sight, command)))
+            self._picture.publish(messages.image(header, self._drawn(rgb_from_message(frame), camera, sight, command)))
         if self._markers.get_subscription_count() and sight.state:
             state, turn = sight.state, yaw_rotation(sight.state.yaw_rad)
             paths = self._primitives.rollouts(state.velocity_world_mps @ turn, state.acceleration_world_mps2 @ turn)

@@ -4,7 +4,9 @@ import math
 import time
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
+from rclpy.qos import ReliabilityPolicy
 from sensor_msgs.msg import CameraInfo, CompressedImage, Image
 
 from synfly_core import Camera, InputError
@@ -12,6 +14,7 @@ from synfly_io.image_messages import camera_from_message
 from synfly_ros.node import NEWEST, SynflyNode
 
 _RAW_FRESH_S = 1.0
+_QOS_PERIOD_S = 0.5
 
 
 def compressed_topic(node: SynflyNode) -> str:
@@ -19,6 +22,44 @@ def compressed_topic(node: SynflyNode) -> str:
     own = node.resolve_topic_name("image/compressed")
     remapped = own != node.resolve_topic_name("image/compressed", only_expand=True)
     return str(own if remapped else node.resolve_topic_name("image") + "/compressed")
+
+
+class _Frames:
+    """Subscribes reliably while every publisher offers that, and otherwise as best effort, which hears them all.
+
+    A frame travels in many pieces. Without repairs, a driver on Fast DDS's defaults can lose nine VGA frames in ten.
+    """
+
+    def __init__(self, node: SynflyNode, kind: type, topic: str, take: Callable[[Any], None]) -> None:
+        self._node, self._kind, self._topic, self._take = node, kind, topic, take
+        self._best_effort = node.create_subscription(kind, topic, self._on_best_effort, NEWEST)
+        self._reliable: Any = None
+        self._handed_over: Any = None
+        node.every(_QOS_PERIOD_S, self._match_publishers)
+
+    def _match_publishers(self) -> None:
+        node, name = self._node, self._node.resolve_topic_name(self._topic)
+        offered = {found.qos_profile.reliability for found in node.get_publishers_info_by_topic(name)}
+        if offered == {ReliabilityPolicy.RELIABLE} and not self._reliable:
+            self._reliable = node.create_subscription(self._kind, self._topic, self._on_reliable, 1)
+        elif offered - {ReliabilityPolicy.RELIABLE} and self._reliable:
+            node.destroy_subscription(self._reliable)
+            self._reliable = None
+            self._best_effort = self._best_effort or node.create_subscription(
+                self._kind, self._topic, self._on_best_effort, NEWEST
+            )
+
+    def _on_best_effort(self, message: Any) -> None:
+        self._handed_over = message.header.stamp
+        self._take(message)
+
+    def _on_reliable(self, message: Any) -> None:
+        if self._best_effort:  # it served until now, so that no frame falls between the two
+            self._node.destroy_subscription(self._best_effort)
+            self._best_effort = None
+            if message.header.stamp == self._handed_over:
+                return
+        self._take(message)
 
 
 class CameraInput:
@@ -35,8 +76,8 @@ class CameraInput:
             self.camera = Camera.load(Path(camera_file).expanduser())
         else:
             node.create_subscription(CameraInfo, "camera_info", self._on_info, NEWEST)
-        node.create_subscription(Image, "image", self._on_raw, NEWEST)
-        node.create_subscription(CompressedImage, compressed_topic(node), self._on_compressed, NEWEST)
+        _Frames(node, Image, "image", self._on_raw)
+        _Frames(node, CompressedImage, compressed_topic(node), self._on_compressed)
 
     def _on_info(self, info: CameraInfo) -> None:
         try:

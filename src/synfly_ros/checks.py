@@ -76,7 +76,8 @@ def _stream(heard: Heard, role: str) -> Iterator[Check]:
         f"{role} rate",
         rate_hz >= 0.95 * least_hz and gap_s < timeout_s,
         f"{rate_hz:.1f} Hz on {topic}, longest gap {1000 * gap_s:.0f} ms",
-        f"{least_hz:g} Hz is needed with no gap of {timeout_s:g} s; raise the rate, or send smaller images",
+        f"{least_hz:g} Hz is needed with no gap of {timeout_s:g} s; "
+        "raise the rate, send smaller images, or start the driver with synfly's fastdds.xml",
     )
     sources = ", ".join(f"{node} ({reliability})" for node, reliability in publishers)
     yield _check(f"{role} QoS", len(publishers) <= 1, f"from {sources}", "two sources interleave, so stop or remap one")

@@ -1,5 +1,6 @@
 """What the launch files share, so that they hold only arguments and nodes."""
 
+import os
 from collections.abc import Callable, Mapping
 from pathlib import Path, PurePosixPath
 from typing import Any, get_origin
@@ -14,7 +15,7 @@ from pydantic import TypeAdapter
 from synfly_core import InputError
 from synfly_core.numbers import numbers
 from synfly_core.resources import shipped
-from synfly_ros.local_graph import free_port, loopback
+from synfly_ros.local_graph import free_port, loopback, transport_profile
 from synfly_ros.parameters import FIELDS
 
 _TOPICS = ("image", "camera_info", "odometry", "imu", "goal_pose", "path")
@@ -43,7 +44,7 @@ def launch_simulation(parameters: list[DeclareLaunchArgument]) -> LaunchDescript
         fixed["out"] = given["out"] or str(Path(launch_config.log_dir) / "flight")
         return _nodes(given, ["avoid", "autopilot", "sitl"], fixed)
 
-    return _description(parameters, lambda given: [*_on_loopback(), *start(given)])
+    return _description(parameters, lambda given: [*_environment(loopback()), *start(given)])
 
 
 def launch_playback(parameters: list[DeclareLaunchArgument]) -> LaunchDescription:
@@ -67,13 +68,13 @@ def launch_playback(parameters: list[DeclareLaunchArgument]) -> LaunchDescriptio
             *topics,
         ]
         player = ExecuteProcess(cmd=command, output="screen", on_exit=Shutdown())
-        return [*_on_loopback(), *_nodes(given, ["avoid"], {"use_sim_time": True}), player]
+        return [*_environment(loopback()), *_nodes(given, ["avoid"], {"use_sim_time": True}), player]
 
     return _description(parameters, start)
 
 
-def _on_loopback() -> list[SetEnvironmentVariable]:
-    return [SetEnvironmentVariable(*pair) for pair in loopback().items()]
+def _environment(variables: Mapping[str, str]) -> list[SetEnvironmentVariable]:
+    return [SetEnvironmentVariable(*pair) for pair in variables.items()]
 
 
 def _nodes(given: Arguments, names: list[str], fixed: dict[str, Any]) -> list[Node]:
@@ -101,7 +102,7 @@ def _description(parameters: list[DeclareLaunchArgument], start: Callable[[Argum
         for argument in parameters:
             if argument.default_value is None and not given[argument.name]:
                 raise InputError(f"{argument.name} is required")
-        return start(given)
+        return [*_environment(transport_profile(os.environ)), *start(given)]
 
     return LaunchDescription(
         [

@@ -3,19 +3,22 @@
 import json
 import os
 import secrets
+import shutil
 import socket
 from collections.abc import Mapping
 
 from synfly_core.resources import shipped
 
 _PROFILE_NAMES = ("FASTRTPS_DEFAULT_PROFILES_FILE", "FASTDDS_DEFAULT_PROFILES_FILE")  # before and since Fast DDS 3
+_LEAST_SHM_BYTES = 128 * 2**20  # each process takes 8 MB, and a container has only 64 by default
 
 
 def transport_profile(environment: Mapping[str, str]) -> dict[str, str]:
     """What to add to an environment so that Fast DDS has room for whole frames. A user's own profile stays."""
-    if any(environment.get(name) for name in _PROFILE_NAMES):
+    if any(environment.get(name) for name in _PROFILE_NAMES) or shutil.disk_usage("/dev/shm").free < _LEAST_SHM_BYTES:
         return {}
-    return dict.fromkeys(_PROFILE_NAMES, str(shipped("config") / "fastdds.xml"))
+    name = _PROFILE_NAMES[0 if environment.get("ROS_DISTRO") in ("humble", "iron", "jazzy") else 1]
+    return {name: str(shipped("config") / "fastdds.xml")}
 
 
 def loopback() -> dict[str, str]:

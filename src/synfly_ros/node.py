@@ -9,17 +9,17 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import Any, TypeVar
 
+import cv2
 import rclpy
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus
 from rcl_interfaces.msg import ParameterDescriptor
-from rclpy.clock import Clock, ClockType
-from rclpy.executors import SingleThreadedExecutor
 from rclpy.node import Node
 from rclpy.qos import QoSProfile, ReliabilityPolicy
 from rclpy.signals import SignalHandlerOptions
 
 from synfly_core import InputError
 from synfly_core.yaml_file import Settings, validated
+from synfly_ros.executor import Executor, Timer
 from synfly_ros.messages import messages
 from synfly_ros.parameter_sources import given_parameters
 from synfly_ros.parameters import check_names
@@ -41,6 +41,7 @@ class SynflyNode(Node):
     def __init__(self, name: str, **options: Any) -> None:
         super().__init__(name, **options)
         self._diagnostics = self.create_publisher(DiagnosticArray, "/diagnostics", RELIABLE)
+        self.steady_timers: list[Timer] = []
         self._reported: tuple[str, float] = ("", 0.0)
 
     def now_s(self) -> float:
@@ -59,8 +60,7 @@ class SynflyNode(Node):
         return parameters
 
     def every(self, period_s: float, callback: Callable[[], None]) -> None:
-        """A timer on the steady clock, which no jump or pause of ROS time can stall."""
-        self.create_timer(period_s, callback, clock=Clock(clock_type=ClockType.STEADY_TIME))
+        self.steady_timers.append(Timer(period_s, callback, time.monotonic() + period_s))
 
     def report(self, level: bytes, message: str, values: Mapping[str, object], topic: str | None = None) -> None:
         """Publish a status at once when its `topic` (by default the message) changes, else a few times a second."""
@@ -100,12 +100,10 @@ def ros_context(arguments: list[str]) -> Iterator[None]:
 
 @contextmanager
 def spinning(*nodes: SynflyNode) -> Iterator[Callable[[], None]]:
-    """Yield a function that runs the nodes' next callback. They are stopped and destroyed at the end."""
-    executor = SingleThreadedExecutor()
-    for node in nodes:
-        executor.add_node(node)
+    """Yield a function that runs the nodes' next callbacks. They are stopped and destroyed at the end."""
+    executor = Executor(nodes)
     try:
-        yield lambda: executor.spin_once(timeout_sec=0.05)
+        yield executor.spin_once
     finally:
         for node in nodes:
             node.stop()
@@ -118,6 +116,7 @@ def run_node(make: Callable[[], SynflyNode], arguments: list[str]) -> None:
     stopping = threading.Event()
     for stop in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         signal.signal(stop, lambda *_: stopping.set())
+    cv2.setNumThreads(1)  # the other cores belong to the state estimator
     with ros_context(arguments), spinning(make()) as spin:
         gc.freeze()  # what start-up made need not be searched, so collections stay short
         while not stopping.is_set():

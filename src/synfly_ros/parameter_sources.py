@@ -35,7 +35,7 @@ def sections(path: Path) -> Iterator[tuple[str, dict[str, Any]]]:
     """Each node name or pattern of a parameter file, with its parameters."""
 
     def under(pattern: str, content: Any) -> Iterator[tuple[str, dict[str, Any]]]:
-        if not isinstance(content, dict) or not isinstance(content.get(_SECTION, {}), dict) or len(pattern) > 255:
+        if not isinstance(content, dict) or not isinstance(content.get(_SECTION, {}), dict):
             raise InputError(f"{path}: '{pattern[:60]}' is not a node with its values under {_SECTION}")
         for key, inner in content.items():
             yield from [(pattern, inner)] if key == _SECTION else under(f"{pattern}/{str(key).strip('/')}", inner)

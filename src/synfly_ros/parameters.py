@@ -11,9 +11,9 @@ from genesis_perception.message_avoider import AvoiderSettings
 from mav_detector.spotter import SpotterSettings
 from motion_primitives import GuardSettings
 from synfly_core import InputError
+from synfly_core.style import Style
 from synfly_core.yaml_file import Settings
 from synfly_io.motion_messages import TwistFrame
-from synfly_sim import Style
 
 STAND_IN_PORT = 24540  # not a port that a real controller is likely to be forwarded to
 OdometrySource = Literal["controller", "estimator"]

@@ -53,14 +53,14 @@ class SimNode(SynflyNode):
 
         self._ticks = self.create_publisher(Clock, "/clock", RELIABLE) if simulated else None
         self.stand_in = StandIn(settings.stand_in, settings.stand_in_port) if settings.stand_in else None
-        own_world = self.stand_in and settings.odometry_source == "estimator"
+        estimated = self.stand_in and settings.odometry_source == "estimator"
         self._out = {
             topic: self.create_publisher(message_type(kind), topic, RELIABLE)
             for topic, kind in TYPES.items()
-            if topic != "odometry" or own_world or not self.stand_in  # else `autopilot` publishes the controller's
+            if topic != "odometry" or estimated or not self.stand_in  # else `autopilot` publishes the controller's
         }
-        self._turn_rad = math.radians(settings.estimator_yaw_deg) if own_world else 0.0
-        self._shift_m = np.array(settings.estimator_origin_m) if own_world else np.zeros(3)
+        self._turn_rad = math.radians(settings.estimator_yaw_deg) if estimated else 0.0
+        self._shift_m = np.array(settings.estimator_origin_m) if estimated else np.zeros(3)
         self._guard = Guard(settings.model_copy(update={"speed_cap_mps": course.speed_cap_mps}), self.simulator.truth)
         self.mode_switch = True
         if self.stand_in:

@@ -2,22 +2,15 @@
 
 import colorsys
 from dataclasses import dataclass
-from enum import Enum
 from typing import NamedTuple
 
 import numpy as np
 
 from synfly_core import Array
+from synfly_core.style import Style
 from synfly_sim.scene import GROUND_CLASS, SKY_CLASS, Scene
 from synfly_sim.sensor import Sensor, random_sensor
 from synfly_sim.textures import Rng, pattern_id
-
-
-class Style(str, Enum):
-    CRUDE = "crude"  # one flat colour a class
-    RANDOMISED = "randomised"
-    UNSEEN = "unseen"  # as random, from the texture and light families that training never gets
-
 
 TEXTURES = {
     Style.RANDOMISED: ("clouds", "clouds", "streaks", "blotches", "stripes", "tiles", "bricks", "litter", "litter"),

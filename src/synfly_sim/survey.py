@@ -8,8 +8,9 @@ import numpy as np
 
 from synfly_core import Array, Camera, InputError
 from synfly_core.frames import IDENTITY, rotation_from_rpy
+from synfly_core.style import Style
 from synfly_io.dataset import Frame
-from synfly_sim.look import Style, draw_look
+from synfly_sim.look import draw_look
 from synfly_sim.renderer import Renderer
 from synfly_sim.scene import Scene, build_scene, limited_area
 from synfly_sim.world import World

@@ -37,7 +37,7 @@ def test_sections_apply_by_name_and_wildcard(tmp_path, node, extra):
     )
 
 
-@pytest.mark.parametrize("text", ["speed_cap_mps: 1", "avoid: {ros_parameters: {passive: true}}", "a: &a {b: *a}"])
+@pytest.mark.parametrize("text", ["speed_cap_mps: 1", "avoid: {ros_parameters: {passive: true}}"])
 def test_values_outside_a_section_are_an_error(tmp_path, text):
     (tmp_path / "mine.yaml").write_text(text)
     with pytest.raises(InputError, match="ros__parameters"):

@@ -42,6 +42,8 @@ def train_collision(
 ) -> Card:
     """Write `out` and its `.safetensors`. A run that was killed continues from its checkpoint."""
     output, split, paper = ModelOutput(out, overwrite), Split(datasets), preset == "paper"
+    start = CollisionPredictor(start_from).settings.primitives if start_from else None
+    fast = fast or start == FAST.primitives
     heights = [height for dataset in datasets for height in dataset.manifest.camera_height_m or ()]
     heights = heights or list(CollisionSettings().camera_height_m)  # footage does not say how high it was taken
     settings = (FAST if fast else CollisionSettings()).model_copy(
@@ -64,8 +66,8 @@ def train_collision(
         loss, optimisation = _field_loss, Optimisation(4e-3 * rate_share, weight_decay=0.03, method="muon")
     if start_from:
         # What was learnt of seeing carries over to another grid, but the field's cells lie elsewhere.
-        same_grid = CollisionPredictor(start_from).settings.primitives == settings.primitives
-        recipe["started_from"] = load_weights(network, start_from, TASK, None if same_grid else "to_field").recipe
+        fresh = None if start == settings.primitives else "to_field"
+        recipe["started_from"] = load_weights(network, start_from, TASK, fresh).recipe
     batches = partial(_batches, split, examples)
     run = fit(network, batches, loss, optimisation, 60 * minutes, output.checkpoint, recipe)
 

@@ -12,10 +12,10 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from genesis_perception.segmentation_scores import score_segmenter
-from genesis_perception.segmenter import STEP_PX, TASK, Segmenter
+from genesis_perception.segmenter import TASK, Segmenter
 from genesis_perception.training.segmentation_networks import DeepLab, LightSegmenter, Upsampled
 from synfly_core import InputError
-from synfly_core.model_file import Card, open_model
+from synfly_core.model_file import STEP_PX, Card, open_model
 from synfly_core.training.export import ModelOutput, load_weights
 from synfly_core.training.loop import fit
 from synfly_core.training.optimiser import Optimisation

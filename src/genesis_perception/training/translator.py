@@ -17,7 +17,7 @@ from genesis_perception.training.translator_batches import Batch, Sources
 from genesis_perception.translator import TASK
 from synfly_core import Array, Camera, InputError
 from synfly_core.frames import IDENTITY
-from synfly_core.model_file import Card
+from synfly_core.model_file import STEP_PX, Card
 from synfly_core.training.export import ModelOutput
 from synfly_core.training.loop import Run, fit
 from synfly_io import Dataset, Frame
@@ -27,7 +27,7 @@ LEAST_FRAMES = 16
 SAMPLES = ".samples.png"
 _REVIEWS = (0.25, 0.4, 0.55, 0.7, 0.85, 1.0)  # shares of the budget
 _SIGNAL_NOISE = 0.08
-_LEAST_SIDE_PX, _STEP_PX = 32, 16
+_LEAST_SIDE_PX = 2 * STEP_PX
 _MOST_PIXELS = 160 * 128
 
 Observer = Callable[[nn.Module, dict[str, float]], None]
@@ -101,7 +101,7 @@ def _write_labelled(labels: Array, images: Array, sources: Sources, out: Path) -
 def _working_camera(camera: Camera, preset: str) -> Camera:
     """Networks take sides in steps. Swatches are whole pictures, so their size is also capped."""
     scale = min(_MOST_PIXELS / (camera.width * camera.height), 1.0) ** 0.5 if preset == "swatches" else 1.0
-    step = _STEP_PX if preset == "swatches" else _STEP_PX // 2
+    step = STEP_PX if preset == "swatches" else STEP_PX // 2
     return camera.resized(
         *(max(step * round(scale * side / step), _LEAST_SIDE_PX) for side in (camera.width, camera.height))
     )

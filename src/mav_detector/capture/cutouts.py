@@ -1,12 +1,12 @@
 """A folder of cut-outs: RGBA pictures, and an index with the class, the source and the pose of each."""
 
-import json
 from collections.abc import Sequence
 from pathlib import Path
 
 from pydantic import Field
 
 from synfly_core import InputError
+from synfly_core.json_file import read_json
 from synfly_core.yaml_file import Settings, validated
 from synfly_io.pictures import pictures_in
 
@@ -51,10 +51,7 @@ def read_cutouts(folder: Path) -> list[Cutout]:
     ]
     found = [] if indexes else [Cutout(file=str(path)) for path in pictures_in(folder) if path.suffix.lower() == ".png"]
     for path in indexes:
-        try:
-            listed = validated(_Index, json.loads(path.read_bytes()), path).cutouts
-        except (json.JSONDecodeError, UnicodeDecodeError, RecursionError) as error:
-            raise InputError(f"{path}: not valid JSON: {error}") from error
+        listed = validated(_Index, read_json(path), path).cutouts
         found += [
             item.model_copy(update={"file": str(file)})
             for item in listed

@@ -10,8 +10,9 @@ import torch
 from torch import Tensor
 
 from mav_detector.boxes import areas
-from mav_detector.detector import LARGEST_PX, LONGEST_SIDE_PX, SHRINK, STRIDE_PX
+from mav_detector.detector import LARGEST_PX, SHRINK, STRIDE_PX
 from synfly_core import Array
+from synfly_core.model_file import LONGEST_SIDE_PX
 from synfly_io import Frame
 from synfly_io.augmentation import Crop, relit
 from synfly_io.dataset import BOX, CLASS

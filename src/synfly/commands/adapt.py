@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from synfly.commands.options import Json, Overwrite, Processes, Ray, Seed, needs_extra, positive, show
+from synfly.commands.options import Json, Overwrite, Processes, Ray, Seed, positive, show
 from synfly.commands.score_tables import scores_table
 from synfly.commands.sources import CameraFile, FieldOfView, ParamsFile, Topic, mounted_camera
 from synfly_core.resources import find_file
@@ -49,8 +49,8 @@ def adapt(
     calibration, mount = mounted_camera(params_file, camera)
     source = Footage(footage, calibration, Topics(image, camera_info, "none", odometry=odometry), mount=mount)
     rules, start = World.load(world), find_file(start_from, "models", ".onnx")
-    with needs_extra("train"):
-        from synfly.training.adapting import Plan, adapt_to_site
+    from synfly.training.adapting import Plan, adapt_to_site
+
     result = adapt_to_site(source, Plan(task.value, rules, minutes, seed, start, fov), out, overwrite, ray or processes)
     held_out = result["scores"].get("held_out")
     lines = [f"On held-out simulated frames:\n{scores_table(task.value, held_out)}"] if held_out else []

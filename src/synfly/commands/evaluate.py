@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 import typer
 
-from synfly.commands.options import Json, Seed, Threshold, needs_extra, show
+from synfly.commands.options import Json, Seed, Threshold, show
 from synfly.commands.score_tables import scores_table
 from synfly_core import InputError
 from synfly_core.resources import find_file
@@ -52,9 +52,8 @@ def evaluate(
 
         scores = score_segmenter(Segmenter(path), frames(data.with_masks()), about.classes)
     elif task == "detection":
-        with needs_extra("train"):
-            from mav_detector.scores import score_detector
         from mav_detector import Detector
+        from mav_detector.scores import score_detector
 
         scores = score_detector(Detector(path), frames(data.with_boxes()), about.classes, threshold)
     else:

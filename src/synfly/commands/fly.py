@@ -13,15 +13,14 @@ from synfly.commands.options import (
     Ray,
     Seed,
     Site,
-    needs_extra,
     parse_resolution,
     positive,
     require_ros,
     show,
 )
-from synfly_core import Camera, InputError
+from synfly_core import InputError
 from synfly_core.output import check_output, whole_output
-from synfly_sim import Style
+from synfly_core.style import Style
 
 _LISTED_RUNS = 20
 
@@ -37,7 +36,8 @@ def fly(
         float | None, typer.Option(callback=positive, help="Of the course, m.", show_default="the world's")
     ] = None,
     model: Annotated[
-        str | None, typer.Option(help="A model file, `oracle` or `blind`.", show_default="collision")
+        str | None,
+        typer.Option(help="A model file, `fast` above 3.5 m/s, `oracle` or `blind`.", show_default="collision"),
     ] = None,
     style: Annotated[Style, typer.Option(help="How the world looks.")] = Style.RANDOMISED,
     resolution: Annotated[
@@ -72,6 +72,7 @@ def fly(
     from synfly.campaign import Engine, fly_campaign, summary
     from synfly.flight_report import CONTENTS, write_report
     from synfly.pages import PAGE
+    from synfly_core import Camera
     from synfly_io.bags.writer import CONTENTS as BAG
     from synfly_io.bags.writer import BagWriter
     from synfly_sim.course import Course, load_world
@@ -84,9 +85,6 @@ def fly(
         raise InputError(f"{'an SDF world' if own_world else '--window' if window else '--site'} needs --gazebo")
     if follow and (ros or gazebo or record):
         raise InputError("--follow flies in one process, without --ros, --gazebo or --record")
-    if follow:
-        with needs_extra("train"):
-            import synfly.following  # noqa: F401
     if gazebo:
         find_gazebo()
     if ros or gazebo:

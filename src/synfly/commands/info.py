@@ -5,7 +5,6 @@ from pathlib import Path
 from typing import Annotated
 
 import typer
-from ruamel.yaml import YAML
 
 from synfly.commands.options import Json, show
 from synfly_core.resources import find_file
@@ -19,6 +18,8 @@ def info(
 
     Example: synfly info collision
     """
+    from ruamel.yaml import YAML
+
     from synfly_core.model_file import open_model
     from synfly_io import Dataset
 

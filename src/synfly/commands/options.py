@@ -3,9 +3,7 @@
 import json
 import math
 import re
-from collections.abc import Iterator
-from contextlib import contextmanager
-from importlib.util import find_spec
+from importlib import import_module
 from typing import Annotated, Any
 
 import typer
@@ -54,17 +52,6 @@ def show(result: dict[str, Any], as_json: bool, text: str) -> None:
     print(json.dumps(result, allow_nan=False) if as_json else text)
 
 
-@contextmanager
-def needs_extra(extra: str) -> Iterator[None]:
-    """Around imports that a plain install lacks."""
-    try:
-        yield
-    except ModuleNotFoundError as error:
-        raise InputError(f"this needs {error.name}: run `pip install '.[{extra}]'` in synfly's checkout") from error
-
-
 def require_ros() -> None:
-    if not find_spec("rclpy"):
-        raise InputError(
-            "this needs rclpy: source ROS 2's setup.bash, or run `pip install '.[ros]'` in synfly's checkout"
-        )
+    """Ask before a node's messages are imported, or its process started, so that the error names ROS itself."""
+    import_module("synfly_ros.executor")

@@ -6,8 +6,8 @@ from typing import Annotated
 import typer
 
 from synfly.commands.options import Json, Overwrite, Processes, Ray, Seed, Site, parse_resolution, show
-from synfly_core import Camera, InputError
-from synfly_sim import Style, World
+from synfly_core import InputError
+from synfly_core.style import Style
 
 
 def render(
@@ -34,6 +34,8 @@ def render(
     Example: synfly render forest --frames 20000 --out out/forest
     """
     from synfly.rendering import render_dataset
+    from synfly_core import Camera
+    from synfly_sim import World
 
     if (site is not None and not gazebo) or (camera and gazebo):
         raise InputError("--site is for --gazebo, and --camera is for the built-in renderer")

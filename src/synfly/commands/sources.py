@@ -1,13 +1,15 @@
 """The options of the commands that read recordings."""
 
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from synfly.commands.options import positive
-from synfly_core import Array, Camera
 from synfly_core.numbers import numbers
+
+if TYPE_CHECKING:
+    from synfly_core import Array, Camera
 
 _PANEL = "Topics: found by type unless named; `none` does without"
 Topic = Annotated[str, typer.Option(metavar="TOPIC", rich_help_panel=_PANEL, show_default=False)]
@@ -27,6 +29,7 @@ DepthOffset = Annotated[float | None, typer.Option(help="Seconds to add to the d
 
 
 def depth_options(camera: Path | None, pose: str, offset_s: float | None) -> Any:
+    from synfly_core import Camera
     from synfly_io.bag_depth import DepthOptions
 
     return DepthOptions(
@@ -36,9 +39,10 @@ def depth_options(camera: Path | None, pose: str, offset_s: float | None) -> Any
     )
 
 
-def avoid_parameters(path: Path | None, camera: Path | None) -> tuple[dict[str, Any], Camera | None]:
+def avoid_parameters(path: Path | None, camera: Path | None) -> "tuple[dict[str, Any], Camera | None]":
     """Those of a ROS parameter file that the avoider takes, and the calibration that it or `camera` names."""
     from genesis_perception.message_avoider import AvoiderSettings
+    from synfly_core import Camera
     from synfly_ros.parameter_sources import sections
     from synfly_ros.parameters import check_names
 
@@ -51,7 +55,7 @@ def avoid_parameters(path: Path | None, camera: Path | None) -> tuple[dict[str, 
     return parameters, Camera.load(Path(camera).expanduser()) if camera else None
 
 
-def mounted_camera(path: Path | None, camera: Path | None) -> tuple[Camera | None, Array]:
+def mounted_camera(path: Path | None, camera: Path | None) -> "tuple[Camera | None, Array]":
     """The calibration, and the camera's attitude on the vehicle."""
     from genesis_perception.message_avoider import AvoiderSettings
     from synfly_core.yaml_file import validated

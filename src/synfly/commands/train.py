@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from synfly.commands.options import Json, Minutes, Overwrite, Seed, Threshold, needs_extra, show
+from synfly.commands.options import Json, Minutes, Overwrite, Seed, Threshold, show
 from synfly.commands.score_tables import scores_table
 from synfly_core.resources import find_file
 
@@ -59,8 +59,8 @@ def collision(
     from synfly_io import Dataset
 
     opened, start = [Dataset(path).with_depth() for path in datasets], _model(start_from)
-    with needs_extra("train"):
-        from genesis_perception.training.collision import train_collision
+    from genesis_perception.training.collision import train_collision
+
     _show(train_collision(opened, out, preset.value, minutes, seed, overwrite, start, fast=fast), out, as_json)
 
 
@@ -84,8 +84,8 @@ def segmenter(
     from synfly_io import Dataset
 
     opened, start = [Dataset(path).with_masks() for path in datasets], _model(start_from)
-    with needs_extra("train"):
-        from genesis_perception.training.segmenter import train_segmenter
+    from genesis_perception.training.segmenter import train_segmenter
+
     _show(
         train_segmenter(opened, out, preset.value, minutes, seed, overwrite, start, backbone, not scratch), out, as_json
     )
@@ -114,8 +114,8 @@ def detector(
     from synfly_io import Dataset
 
     opened, start = [Dataset(path).with_boxes() for path in datasets], _model(start_from)
-    with needs_extra("train"):
-        from mav_detector.training.detector import train_detector
+    from mav_detector.training.detector import train_detector
+
     _show(
         train_detector(opened, out, minutes, seed, overwrite, start, shots, backbone, not scratch, threshold),
         out,
@@ -146,8 +146,8 @@ def translator(
     from synfly_io import Dataset
 
     drawn, filmed, varied = Dataset(simulated), Dataset(footage), Dataset(randomised) if randomised else None
-    with needs_extra("train"):
-        from genesis_perception.training.translator import SAMPLES, train_translator
+    from genesis_perception.training.translator import SAMPLES, train_translator
+
     card = train_translator(drawn, filmed, out, preset.value, minutes, seed, overwrite, varied)
     _show(card, out, as_json, f"{scores_table(card.task, card.scores)}\nsamples: {out.with_suffix(SAMPLES)}\n")
 

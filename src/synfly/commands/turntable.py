@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from synfly.commands.options import Json, Overwrite, Processes, Ray, Seed, needs_extra, parse_resolution, show
+from synfly.commands.options import Json, Overwrite, Processes, Ray, Seed, parse_resolution, show
 from synfly_core import InputError
 
 
@@ -29,8 +29,7 @@ def turntable(
 
     Example: synfly turntable folding --out out/filmed
     """
-    with needs_extra("train"):
-        from synfly.filming import TRACKS, VIDEO, film_cutouts, film_video, subjects_of
+    from synfly.filming import TRACKS, VIDEO, film_cutouts, film_video, subjects_of
 
     chosen, size = subjects_of(subjects), parse_resolution(resolution, 4096 * 2160)
     if keyed:

@@ -43,6 +43,7 @@ class _Decision:
     picture: Array | str
     camera: Camera | str
     answers: list[_Answer | None]
+    message: Any = None
 
 
 class BagRun:
@@ -51,17 +52,19 @@ class BagRun:
     def __init__(
         self,
         records: list[ModelRecord],
-        settings: AvoiderSettings,
+        by_model: list[AvoiderSettings],
         camera: Camera,
         depth: BagDepth | None,
         outputs: Outputs,
         speed_mps: float | None,
         aim_ahead: bool,
     ) -> None:
-        self._records, self._settings, self._depth, self._outputs = records, settings, depth, outputs
+        self._records, self._settings, self._depth, self._outputs = records, by_model[0], depth, outputs
         self._camera: Camera | str = camera
         self._speed_mps, self._aim_ahead = speed_mps, aim_ahead
-        self._cores = [MessageAvoider(record.perception, settings) for record in records]
+        self._cores = [
+            MessageAvoider(record.perception, settings) for record, settings in zip(records, by_model, strict=True)
+        ]
         self._arrivals, self._recorded = OrderedDict[int, list[Sight]](), OrderedDict[int, Array]()
         self._waiting, self._start_s = deque[_Decision](), math.nan
         self.stamps_s: list[float] = []
@@ -125,7 +128,7 @@ class BagRun:
         event, key = step.event, key_of(step.message)
         if key not in self._arrivals:
             return
-        picture, answers = picture_of(step.message), list[_Answer | None]()
+        picture, answers = picture_of(step.message, self._camera), list[_Answer | None]()
         for core, arrived in zip(self._cores, self._arrivals[key], strict=True):
             if event.fault in Fault.__members__:
                 sight = replace(arrived, fault=Fault[event.fault], detail=event.detail)
@@ -134,7 +137,7 @@ class BagRun:
             answers.append(self._answer(core, event.now_s, sight, core.pilot.decide(event.now_s, sight)))
         if sight.probabilities is None and not event.fault:
             self.skipped, self.unusable = self.skipped + 1, sight.detail
-        self._waiting.append(_Decision(event.now_s, key, picture, self._camera, answers))
+        self._waiting.append(_Decision(event.now_s, key, picture, self._camera, answers, step.message))
 
     @staticmethod
     def _answer(core: MessageAvoider, now_s: float, sight: Sight | None, command: Command) -> _Answer:
@@ -196,7 +199,7 @@ class BagRun:
             kind = min(int(state.speed_mps / _SPEED_STEP_MPS), STATES - 1)
             record.tally.add(sight.probabilities, labels, hidden, int(time_s // _HALF_S) % 2, kind)
         commanded = acceleration @ yaw_rotation(state.yaw_rad)[:2, :2] if state else None
-        return Snapshot(time_s, query, sight.probabilities, commanded, labels)
+        return Snapshot(time_s, query, sight.probabilities, commanded, labels, message=decision.message)
 
     def _depth_of(self, decision: _Decision) -> Array | None:
         sight, history = decision.answers[0] and decision.answers[0].sight, self._cores[0].pilot.history

@@ -17,6 +17,7 @@ from motion_primitives import BLOCKED
 from motion_primitives.grid import PASS_PROBABILITY
 from synfly_core import Array
 from synfly_core.thinning import Thinned
+from synfly_io.image_messages import rgb_from_message
 
 _KEPT_WIDTH_PX = 320
 _WORST, _WORST_APART_S = 8, 0.5
@@ -50,14 +51,16 @@ class Snapshot:
     commanded_mps2: Array | None  # in the level frame
     labels: Array | None
     drones: Sequence[Detection] = ()
+    message: Any = None  # of the query's image, which may have been decoded small
 
     def small(self, detector: Detector | None) -> "Snapshot":
         """As it is kept for the report. Drones are looked for first, while there are pixels to see them in."""
-        camera = self.query.camera.at_width(min(_KEPT_WIDTH_PX, self.query.camera.width))
-        scale, found = camera.width / self.query.camera.width, detector.detect(self.query.image_rgb) if detector else []
+        whole = self.query.image_rgb if self.message is None else rgb_from_message(self.message)
+        camera = self.query.camera.at_width(min(_KEPT_WIDTH_PX, whole.shape[1]))
+        scale, found = camera.width / whole.shape[1], detector.detect(whole) if detector else []
         drones = [replace(item, box_xyxy=tuple((scale * np.array(item.box_xyxy)).tolist())) for item in found]
-        image = cv2.resize(self.query.image_rgb, (camera.width, camera.height))
-        return replace(self, query=replace(self.query, image_rgb=image, camera=camera), drones=drones)
+        image = cv2.resize(whole, (camera.width, camera.height))
+        return replace(self, query=replace(self.query, image_rgb=image, camera=camera), drones=drones, message=None)
 
 
 @dataclass

@@ -12,6 +12,7 @@ from genesis_perception.message_avoider import AvoiderSettings
 from genesis_perception.predictor import Query
 from genesis_perception.scores import STATES, scored_states, true_labels
 from mav_detector import Detector
+from motion_primitives.limits import limits_for
 from synfly.replay.bag_run import BagRun
 from synfly.replay.outputs import Outputs
 from synfly.replay.record import ModelRecord, Row, Snapshot
@@ -94,7 +95,12 @@ def _replay_bag(request: Request, result: Replay, outputs: Outputs) -> None:
         )
         aim_ahead = not (request.goal_m and topics.odometry)
     first = first_messages(bag, {topics.camera_info, topics.journal} - {""})
-    settings = validated(AvoiderSettings, _flown_with(first.get(topics.journal)) | request.parameters, "parameter")
+    given = _flown_with(first.get(topics.journal)) | request.parameters
+    by_model = [
+        validated(AvoiderSettings, limits_for(record.perception.settings.primitives) | given, "parameter")
+        for record in result.records
+    ]
+    settings = by_model[0]
     if request.camera is None and topics.camera_info not in first:
         raise InputError(f"{bag.path} has no calibration for {topics.image}: pass one with --camera FILE")
     camera = request.camera or camera_from_message(first[topics.camera_info].message, settings.rectified)
@@ -107,7 +113,7 @@ def _replay_bag(request: Request, result: Replay, outputs: Outputs) -> None:
         notes.append("There is no goal, so the pilot aims straight ahead.")
     notes += depth.notes if depth else ["There is no depth, so there are no true labels to score against."]
     run = BagRun(
-        result.records, settings, camera, depth, outputs, None if topics.odometry else request.speed_mps, aim_ahead
+        result.records, by_model, camera, depth, outputs, None if topics.odometry else request.speed_mps, aim_ahead
     )
     if request.goal_m and not aim_ahead:
         run.set_goal(np.array([request.goal_m]))

@@ -30,7 +30,7 @@ class ModelOutput:
         """`extra` is the suffix of the file that goes beside the model. A run that was killed may have written it."""
         if path.suffix != ".onnx":
             raise InputError(f"{path}: a model's name must end in .onnx")
-        self._path, self._weights, self._overwrite = path, path.with_suffix(".safetensors"), overwrite
+        self._path, self._overwrite = path, overwrite
         self.checkpoint = path.with_suffix(".checkpoint")
         check_output(self._path, overwrite)
         self.extra = path.with_suffix(extra)
@@ -56,7 +56,7 @@ class ModelOutput:
             card = card.model_copy(update={"scores": scores_of(draft)})
             _save(graph, card, draft)
             if trained:
-                with whole_output(self._weights, overwrite=True) as weights:
+                with whole_output(self.extra, overwrite=True) as weights:
                     weights.write_bytes(
                         save({name: value.contiguous() for name, value in trained.state_dict().items()})
                     )

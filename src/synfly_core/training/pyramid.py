@@ -12,15 +12,15 @@ from torch.nn import functional
 
 from synfly_core.arrays import Array
 from synfly_core.errors import InputError
+from synfly_core.model_file import STEP_PX
 
 DEFAULT_BACKBONE = "mobilenetv4_conv_small.e2400_r224_in1k"
-COARSEST_STRIDE = 16  # an input's sides are multiples of this
-FREE_SIDES = {"image": {axis: COARSEST_STRIDE * Dim(name, min=1) for axis, name in ((1, "rows"), (2, "columns"))}}
+FREE_SIDES = {"image": {axis: STEP_PX * Dim(name, min=1) for axis, name in ((1, "rows"), (2, "columns"))}}
 
 
 def trial_images(image_rgb: Array) -> list[dict[str, Tensor]]:
     """Inputs of two sizes, to check an export by."""
-    sizes = COARSEST_STRIDE * np.array([(8, 6), (3, 5)])
+    sizes = STEP_PX * np.array([(8, 6), (3, 5)])
     return [{"image": torch.from_numpy(cv2.resize(image_rgb, size))[None]} for size in sizes.tolist()]
 
 
@@ -51,7 +51,8 @@ class Backbone(nn.Module):
         except (AssertionError, AttributeError, IndexError, TypeError) as error:
             raise InputError(f"'{name}' cannot serve as a backbone here: {error}") from error
         except Exception as error:  # those of the hub's client share no narrower base
-            raise InputError(f"no pretrained weights for '{name}' ({type(error).__name__}): pass --scratch") from error
+            remedy = "connect once to download them, or pass --scratch where the command has it"
+            raise InputError(f"no pretrained weights for '{name}' ({type(error).__name__}): {remedy}") from error
         for layer in whole.modules():
             if type(layer) is nn.Conv2d and layer.groups > 1 and layer.kernel_size[0] > 3:
                 layer.__class__ = _InFloat32
