@@ -48,6 +48,7 @@ setup(
         ],
         "ray": ["ray>=2.30"],
         "dev": [
+            "av",
             "hypothesis",
             "import-linter",
             "matplotlib",

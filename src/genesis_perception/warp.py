@@ -13,6 +13,7 @@ from synfly_core.frames import CAMERA_FROM_OPTICAL, ORIGIN
 SEEN_ALPHA = 192  # a warped pixel counts as seen when the real camera covers three quarters of it
 _WIDEST_TAN = math.tan(math.radians(68))  # a wider lens adds nothing to a level 90 degree view
 _NEAREST_M = 0.6
+_MOST_SKIPPED = 8.0  # past this ratio the linear step would leave out so many pixels that noise costs accuracy
 
 
 class Warp:
@@ -24,6 +25,10 @@ class Warp:
         self._samples = 2 if source.fx > 1.25 * target.fx else 1
         fine = target.resized(self._samples * target.width, self._samples * target.height)
         self._fine_size, self._ray_of_fine = (fine.width, fine.height), np.linalg.inv(fine.matrix)
+        self._halved_sizes: list[tuple[int, int]] = []
+        while source.fx > _MOST_SKIPPED * fine.fx and min(source.width, source.height) >= 4:
+            source = source.resized(source.width // 2, source.height // 2)
+            self._halved_sizes.append((source.width, source.height))
         self._shrunk_size: tuple[int, int] | None = None
         if source.fx > 1.5 * fine.fx:
             self._shrunk_size = (
@@ -40,8 +45,10 @@ class Warp:
         self._pixel_of_ray = source.matrix
 
     def __call__(self, image_rgb: Array, level_from_camera: Array) -> Array:
+        for size in self._halved_sizes:
+            image_rgb = cv2.resize(image_rgb, size, interpolation=cv2.INTER_LINEAR)
         if self._shrunk_size:
-            # A linear step and then an exact halving: far cheaper than averaging every pixel of a large frame.
+            # A linear step and then an exact halving: far cheaper than averaging over any other ratio.
             width, height = self._shrunk_size
             image_rgb = cv2.resize(image_rgb, (2 * width, 2 * height), interpolation=cv2.INTER_LINEAR)
             image_rgb = cv2.resize(image_rgb, self._shrunk_size, interpolation=cv2.INTER_AREA)

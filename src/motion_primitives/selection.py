@@ -20,7 +20,6 @@ _SPEED_NOISE_MPS = 0.02
 _CHANGE_COST_M = 0.02
 _NEIGHBOUR_COST_M = 0.6
 _WARY_ABOVE_MPS = 3.6  # from here that cost grows with the stopping distance: a gap that closes leaves less time
-_POW = 2
 _SHUNNED_COST_M, _SHUNNED_SPREAD_M = 2.0, 2.0  # around each dead end
 
 
@@ -66,7 +65,7 @@ class Selector:
         stop = position + velocity * (np.abs(velocity[:, :1]) / (2 * self._brake_mps2))
         risk = np.where(view.hides(end[:, 0], end[:, 1]), 0, np.fmin(probabilities, 1)).astype(np.float32)
         nearby = cv2.blur(risk.reshape(SIDE, SIDE), (5, 3)).reshape(COUNT)
-        wariness_m = _NEIGHBOUR_COST_M * max(math.hypot(*now) / _WARY_ABOVE_MPS, 1.0) ** _POW
+        wariness_m = _NEIGHBOUR_COST_M * max(math.hypot(*now) / _WARY_ABOVE_MPS, 1.0) ** 2
         return Options(probabilities, wariness_m * nearby, allowed, slows, velocity, stop, end)
 
     def best(self, options: Options, among: Array, goal_m: Array, shunned_m: Array, previous: int | None) -> int:

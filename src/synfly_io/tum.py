@@ -42,7 +42,7 @@ def _lines(path: Path) -> list[tuple[float, str]]:
     rows = []
     for number, line in enumerate(path.read_text("utf-8-sig", "replace").splitlines() if path.is_file() else (), 1):
         if (text := line.strip()) and not text.startswith("#"):
-            match = re.fullmatch(r"(\d+(?:\.\d*)?(?:[eE][-+]?\d+)?)\s+(.+)", text)
+            match = re.fullmatch(r"(\d+(?:\.\d*)?(?:[eE][-+]?\d+)?)\s+([^\0]+)", text)
             if not match:
                 raise InputError(
                     f"{path}, line {number}: expected UTF-8 text that starts with a time, not {text[:40]!r}"

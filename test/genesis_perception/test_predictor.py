@@ -1,12 +1,14 @@
 import cv2
 import numpy as np
 import pytest
+from encodings_of import encoded
 from scenes import photograph, trunk, wall, world_with
 from sklearn.metrics import log_loss, roc_auc_score
 
 from genesis_perception import Avoider, CollisionPredictor, Vehicle
 from genesis_perception.baselines import Blind
 from genesis_perception.collision_card import MODEL_CAMERA
+from genesis_perception.message_avoider import picture_of
 from genesis_perception.scores import Tally, score_collision
 from genesis_perception.warp import Warp, view_of
 from motion_primitives import PilotSettings, label_primitives
@@ -123,3 +125,15 @@ def test_scores_agree_with_scikit_learn():
         truth[said < 0.05].mean(),
         (said[truth == 0] < 0.05).mean(),
     )
+
+
+@pytest.mark.parametrize(
+    ("size", "decoded"), [((640, 480), 160), ((1280, 720), 160), ((642, 480), 321), ((160, 120), 160)]
+)
+def test_a_jpeg_that_is_decoded_small_gives_the_same_answers(size, decoded):
+    camera, predictor = Camera.from_fov(*size, 90), CollisionPredictor.load()
+    message = encoded(photograph(World.load("forest"), camera, style=Style.RANDOMISED)[0], "jpeg")
+    small, whole = picture_of(message, camera), picture_of(message)
+    assert (small.shape[1], whole.shape[1]) == (decoded, size[0])
+    answers = [predictor.predict(image, camera, [3, 0, 0], [0, 0, 0]) for image in (small, whole)]
+    assert np.abs(np.subtract(*answers)).mean() < 0.02

@@ -174,3 +174,16 @@ def test_before_any_odometry_there_is_no_altitude_to_command():
 def test_a_goal_with_nan_is_refused():
     with pytest.raises(InputError, match="NaN"):
         PointMass(goal=np.array([[np.nan, 0]]))
+
+
+@pytest.mark.parametrize(
+    ("limits", "cause"),
+    [
+        ({"max_acceleration_mps2": 2.5}, "commands up to 2.83"),
+        ({"brake_mps2": 1.0}, "ends past what this model looks at"),
+    ],
+)
+def test_limits_that_the_primitives_were_not_judged_by_are_refused(limits, cause):
+    with pytest.raises(InputError, match=cause):
+        Pilot(Primitives(), PilotSettings(**limits))
+    assert Pilot(Primitives(), PilotSettings(speed_cap_mps=1.5, brake_mps2=1.0)).watch(0.0).mode is Mode.BRAKING

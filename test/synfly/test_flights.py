@@ -84,3 +84,23 @@ def test_each_fault_brakes_within_three_tenths_of_a_second_names_itself_and_clea
     assert np.abs(until(9.2).position_m[2] - 1.5) < 0.2
     assert flight.command.fault is None
     assert flight.run().outcome == "goal"
+
+
+def test_the_fast_model_crosses_long_forests_at_ten_metres_a_second():
+    course = Course(World.load("forest", 200), seed=5000, speed_cap_mps=10)
+    fast, blind = (summary(fly_campaign(course, model, 10, workers=1).verdicts) for model in ("fast", "blind"))
+    assert (fast["goals"] >= 9, blind["goals"]) == (True, 0)
+    assert 8 <= fast["mean_speed_mps"] < fast["max_speed_mps"] <= 10.5
+
+
+def test_a_fault_at_speed_brakes_as_hard_as_the_fast_grid():
+    flight = FaultyFlight(
+        Course(World.load("forest", 200).model_copy(update={"objects": []}), speed_cap_mps=10),
+        "fast",
+        [Outage(Breakage.IMAGES_MISSING, 5.0, 9.0)],
+    )
+    speeds = {}
+    while flight.simulator.truth.time_s < 8.5:
+        flight.step()
+        speeds[round(flight.simulator.truth.time_s, 1)] = flight.simulator.truth.speed_mps
+    assert speeds[4.9] > 9.4 > 0.4 > speeds[8.4]

@@ -45,7 +45,7 @@ def test_a_file_reads_the_same_however_it_was_saved(tmp_path, encoding, newline)
         (ROS_FILE.replace("640", "64000"), "8192"),
         ("", "key: value"),
         ("a: [", "not valid YAML"),
-        ("a: " + "[" * 5000, "not valid YAML"),
+        ("a: " + "[" * 5000, "nested at most"),
         ("a: !!python/object/apply:os.getcwd []", "not valid YAML"),
         ("#" * 300_000, "at most"),
     ],

@@ -41,3 +41,10 @@ def test_the_working_folder_stays_the_same_folder(tmp_path, monkeypatch):
     write(here, "first")
     write(here, "second", overwrite=True)
     assert (here / "page.html").read_text() == "second"
+
+
+def test_a_writer_clears_no_draft_of_one_that_is_alive(tmp_path):
+    with whole_output(tmp_path / "slow", False, ["*.html"]) as folder:
+        write(tmp_path / "quick", "meanwhile")
+        (folder / "page.html").write_text("at last")
+    assert (tmp_path / "slow/page.html").read_text() == "at last"

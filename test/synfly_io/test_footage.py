@@ -1,11 +1,14 @@
 import array
 import struct
+from fractions import Fraction
 
+import av
 import cv2
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from PIL import ExifTags, Image
 from scenes import EYE_M, photograph, trunk, wall, world_with
 from sensor_msgs.msg import CompressedImage
 
@@ -131,3 +134,39 @@ def test_compressed_float_depth_is_inverse_depth():
         format="32FC1; compressedDepth png", data=array.array("B", struct.pack("<iff", 0, scale, offset) + png)
     )
     assert depth_from_message(message) == pytest.approx(np.array([[0, 2], [5, 0]]), abs=0.01)
+
+
+def test_a_phones_photograph_is_turned_upright(tmp_path):
+    exif, pixels = Image.Exif(), np.zeros((40, 80, 3), np.uint8)
+    exif[ExifTags.Base.Orientation], pixels[:, :40] = 6, 255  # stored on its side, with the top at the left
+    Image.fromarray(pixels).save(tmp_path / "IMG_1.JPEG", exif=exif)
+    (still,) = Footage(tmp_path)
+    assert (still.image_rgb.shape, still.image_rgb[5, 20, 0] > 250 > 5 > still.image_rgb[75, 20, 0]) == (
+        (80, 40, 3),
+        True,
+    )
+
+
+def test_a_phones_video_is_turned_upright_and_keeps_its_uneven_times(tmp_path):
+    path, times_ms, pixels = (
+        tmp_path / "vidéo du hangar.MOV",
+        [0, 33, 66, 166, 200, 300],
+        np.zeros((48, 64, 3), np.uint8),
+    )
+    pixels[:, :32] = 255
+    with av.open(str(path), "w") as file:
+        stream = file.add_stream("h264", rate=30, width=64, height=48)
+        stream.time_base = stream.codec_context.time_base = Fraction(1, 1000)
+        for time_ms in times_ms:
+            frame = av.VideoFrame.from_ndarray(pixels, "rgb24")
+            frame.pts, frame.time_base = time_ms, stream.time_base
+            file.mux(stream.encode(frame))
+        file.mux(stream.encode())
+    # The track's matrix, as a phone that is held upright writes it.
+    content = path.read_bytes()
+    at = content.index(b"tkhd") + 44
+    path.write_bytes(content[:at] + struct.pack(">6i", 0, 1 << 16, 0, -(1 << 16), 0, 0) + content[at + 24 :])
+    stills = list(Footage(path))
+    assert [1000 * still.time_s for still in stills] == pytest.approx(times_ms, abs=1)
+    image = stills[-1].image_rgb
+    assert (image.shape, image[5, 20, 0] > 240 > 15 > image[58, 20, 0]) == ((64, 48, 3), True)

@@ -2,8 +2,11 @@ import threading
 
 import numpy as np
 import pytest
+import rclpy
 from encodings_of import encoded
 from nav_msgs.msg import Path
+from rcl_interfaces.srv import GetParameters
+from rclpy.node import Node
 from rclpy.parameter import Parameter
 from rig import Rig
 from sensor_msgs.msg import CameraInfo, Image
@@ -11,9 +14,11 @@ from std_msgs.msg import Bool
 from visualization_msgs.msg import MarkerArray
 
 from genesis_perception.baselines import Blind
+from synfly_core import InputError
 from synfly_core.resources import shipped
 from synfly_core.yaml_file import read_yaml
 from synfly_io.image_messages import pixels_from_message, rgb_from_message
+from synfly_io.journal import key_of
 from synfly_ros.avoid import AvoidNode
 from synfly_ros.messages import messages, setpoint_from_message
 from synfly_ros.node import ERROR, RELIABLE, STREAM, spinning
@@ -105,6 +110,7 @@ def test_a_jump_of_the_clock_brakes_and_clears(start, jump_s):
 
 class Unreliable(Blind):
     def __init__(self):
+        super().__init__()
         self.running, self.error, self.calls = threading.Event(), None, 0
         self.running.set()
 
@@ -204,3 +210,37 @@ def test_the_parameter_file_holds_every_default_and_nothing_changes_in_flight(st
     rig = start("--params-file", str(path))
     rig.until_flying()
     assert not rig.node.set_parameters([Parameter("speed_cap_mps", value=1.0)])[0].successful
+
+
+def test_frames_are_taken_reliably_while_every_publisher_offers_that(start):
+    rig = start()
+
+    def subscribed():
+        return [
+            found.qos_profile.reliability for found in rig.get_subscriptions_info_by_topic(rig.out["image"].topic_name)
+        ]
+
+    rig.until(lambda: subscribed() == [RELIABLE.reliability])
+    rig.until_flying()
+    stamps = [key_of(grid) for grid in rig.heard["collision_probability"]]
+    assert len(set(stamps)) == len(stamps)
+    rig.destroy_publisher(rig.out["image"])
+    rig.out["image"] = rig.create_publisher(Image, "image", STREAM)
+    rig.until(lambda: subscribed() == [STREAM.reliability])
+    rig.until_status("flying")
+
+
+def test_its_parameters_can_be_read_over_ros(start):
+    rig, asker = start(speed_cap_mps=1.25), Node("asker")
+    client = asker.create_client(GetParameters, "avoid/get_parameters")
+    rig.until(client.service_is_ready)
+    answer = client.call_async(GetParameters.Request(names=["speed_cap_mps"]))
+    rig.until(lambda: rclpy.spin_once(asker, timeout_sec=0) or answer.done())
+    assert answer.result().values[0].double_value == 1.25
+    asker.destroy_node()
+
+
+def test_the_fast_model_flies_only_a_vehicle_that_is_granted_its_accelerations(graph):
+    graph(model="fast", speed_cap_mps=10)
+    with pytest.raises(InputError, match=r"max_acceleration_mps2 to 7\.5 and brake_mps2 to 5"):
+        AvoidNode()
