@@ -4,7 +4,7 @@ SYNFLY := $(BIN)/synfly
 # The release that the tests and the shipped model were made with. Any from 2.9 should serve.
 TORCH ?= torch==2.14.1 torchvision==0.29.1
 
-.PHONY: demo test lint models collision-model segmenter-model detector-model experiments bench gazebo gpu
+.PHONY: demo test lint models collision-model fast-model segmenter-model detector-model experiments bench gazebo gpu
 .SECONDARY:
 
 demo: .venv/ros.done  ## Fly a forest through the ROS nodes, and write a page to watch it on
@@ -52,15 +52,20 @@ DATA := $(addprefix out/data/,forest warehouse courtyard jumble office)
 # Keeping freed memory makes a training step on the CPU about a fifth quicker.
 MEMORY := MALLOC_MMAP_THRESHOLD_=1000000000 MALLOC_TRIM_THRESHOLD_=4000000000
 TRAIN := $(MEMORY) $(SYNFLY) train collision $(DATA)
+# A data set that is named more often is drawn from more often.
+FAST := $(MEMORY) $(SYNFLY) train collision $(addprefix out/data/,forest forest forest jumble courtyard warehouse) --fast
 
 out/data/%: | .venv/dev.done
 	$(SYNFLY) render $* --frames $(FRAMES_$*) --out $@
 
-models: collision-model segmenter-model detector-model
+models: collision-model fast-model segmenter-model detector-model
 
 collision-model: $(DATA) out/data/aisles
 	$(TRAIN) --minutes 35 --out out/first.onnx --overwrite
 	$(TRAIN) out/data/aisles --from out/first.onnx --seed 1 --minutes 42 --out models/collision.onnx --overwrite
+
+fast-model: $(DATA)
+	$(FAST) --from collision --minutes 22 --out models/fast.onnx --overwrite
 
 segmenter-model: .venv/dev.done
 	$(SYNFLY) render warehouse --resolution 128x96 --frames 12000 --out out/data/warehouse_128 --overwrite
@@ -68,7 +73,6 @@ segmenter-model: .venv/dev.done
 
 FILM := $(SYNFLY) turntable --keyed --resolution 176x144 --overwrite
 SCENERY := street courtyard office jumble
-# A source that is named more often is drawn from more often.
 BACKGROUNDS := $(foreach time,1 2 3 4 5 6 7,$(SYNFLY_DATA)/backgrounds/polyhaven) $(SYNFLY_DATA)/backgrounds/panoramas \
 	$(SYNFLY_DATA)/unlabelled/mononav_hallway $(addprefix out/mav/,$(SCENERY))
 
@@ -88,11 +92,18 @@ out/paper.onnx: | $(DATA)
 out/quick.onnx: | $(DATA)
 	$(TRAIN) --minutes 3 --out $@
 
-experiments: out/paper.onnx out/quick.onnx .gazebo/bin/gz  ## Every accuracy table of the docs
-	for name in flights scores real_frames cameras faults gazebo; do \
-		PYTHONPATH=test $(BIN)/python benchmarks/experiments/$$name.py || exit; done
-	$(BIN)/python benchmarks/experiments/genesis.py gazebo flights camvid office signals paper
-	$(BIN)/python benchmarks/experiments/pennsyn2real.py zero_shot shots segmentation types keying following
+out/paper_fast.onnx: | $(DATA)
+	$(FAST) --preset paper --minutes 15 --out $@
+
+RUN := PYTHONPATH=test:benchmarks $(BIN)/python
+
+experiments: out/paper.onnx out/quick.onnx out/paper_fast.onnx .gazebo/bin/gz  ## Every accuracy table of the docs
+	for name in flights speed scores shortcuts real_frames cameras faults gazebo; do \
+		$(RUN) benchmarks/experiments/$$name.py || exit; done
+	$(RUN) benchmarks/experiments/genesis.py gazebo flights camvid office signals paper
+	$(RUN) benchmarks/experiments/pennsyn2real.py zero_shot shots segmentation types keying following
+
+BENCH ?= in_python labels over_ros commands soak gazebo_speed
 
 bench: .venv/dev.done
-	for name in labels frame_to_command replay soak gazebo_speed drone_speed; do PYTHONPATH=test $(BIN)/python benchmarks/$$name.py || exit; done
+	for name in $(BENCH); do $(RUN) benchmarks/$$name.py || exit; done

@@ -46,7 +46,7 @@ def command(*arguments):
                 for member in (process, *process.children(recursive=True)):
                     peaks[member.pid] = peak_mb(member.pid) or peaks.get(member.pid, 0.0)
                     cpu_s[member.pid] = sum(member.cpu_times()[:2])
-            time.sleep(0.05)
+            time.sleep(min((time.perf_counter() - began) / 20, 0.1))
     seconds = time.perf_counter() - began
     if process.returncode:
         raise subprocess.CalledProcessError(process.returncode, arguments)

@@ -11,7 +11,7 @@ def generate_launch_description():
             parameter("speed_cap_mps", "The highest speed."),
             parameter("vehicle_radius_m", "From the centre to a propeller's tip."),
             parameter("follow_distance_m", "As given to detect.launch.py, to follow a drone."),
-            parameter("model", "A collision model's file."),
+            parameter("model", "A collision model's file, or fast."),
             parameter("camera_file", "A calibration to use in place of camera_info."),
             parameter("provider", "auto, tensorrt, cuda or cpu."),
         ],

@@ -12,7 +12,7 @@ def generate_launch_description():
             parameter("goal", "X,Y in an SDF world."),
             parameter("window", "Show Gazebo's window."),
             parameter("speed_cap_mps", "The highest speed."),
-            parameter("model", "A collision model's file."),
+            parameter("model", "A collision model's file, or fast."),
             parameter("stand_in", "Whose rules the stand-in controller follows: px4 or ardupilot.", default="px4"),
             parameter("out", "A folder for the report. By default it goes beside the launch's log."),
             parameter("link", "Your own PX4 or ArduPilot simulator, in place of our Gazebo. This is untried."),

@@ -14,7 +14,7 @@ def generate_launch_description():
             parameter("link", "A serial port, udpin:HOST:PORT, udpout:HOST:PORT or px4_msgs."),
             parameter("odometry_source", "controller, or estimator if another node publishes odometry."),
             parameter("follow_distance_m", "As given to detect.launch.py, to follow a drone."),
-            parameter("model", "A collision model's file."),
+            parameter("model", "A collision model's file, or fast."),
             parameter("camera_file", "A calibration to use in place of camera_info."),
             parameter("provider", "auto, tensorrt, cuda or cpu."),
         ],

@@ -18,7 +18,7 @@ from synfly_sim import Style, World
 from synfly_sim.course import Course
 
 OUT, USUAL_M2, USUAL_CAP = Path("out/speed"), 25, 10
-CAPS, AREAS_M2 = (5, 7.5, 10, 12, 14, 16), (49, 25, 15, 10)
+CAPS, AREAS_M2 = (5, 7.5, 10, 12, 14, 16, 20), (49, 25, 15, 10)
 MODELS = {"oracle": None, "ours": shipped("models") / "fast.onnx", "paper": Path("out/paper_fast.onnx")}
 
 
@@ -66,8 +66,8 @@ def main():
     for name in MODELS:
         draw(by_cap, CAPS, [point(name, cap, USUAL_M2) for cap in CAPS], name)
         draw(by_density, [100 / area for area in AREAS_M2], [point(name, USUAL_CAP, area) for area in AREAS_M2], name)
-    by_cap.axvspan(12, 16.5, color="0.93", label="past the models' cards")
-    by_cap.set(xlabel="speed cap, m/s (4 trees per 100 m²)", ylabel="courses of 200 m finished, %", xlim=(4.5, 16.5))
+    by_cap.axvspan(12, 20.5, color="0.93", label="past the models' cards")
+    by_cap.set(xlabel="speed cap, m/s (4 trees per 100 m²)", ylabel="courses of 200 m finished, %", xlim=(4.5, 20.5))
     by_density.set(xlabel=f"trees per 100 m² ({USUAL_CAP} m/s cap)", ylim=(-3, 103))
     by_cap.legend(loc="lower left")
     figure.savefig("docs/speed.png", dpi=100)

@@ -56,6 +56,7 @@ def main(*leading: str) -> None:
     # Unwind as on Ctrl-C, so that child processes and half-written output go too.
     for stop in (signal.SIGTERM, signal.SIGHUP):
         signal.signal(stop, signal.default_int_handler)
+    sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     try:
         sys.exit(app([*leading, *sys.argv[1:]] or ["--help"], prog_name="synfly", standalone_mode=False))
     except typer.TyperException as error:

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from synfly_core.errors import InputError
 
-_SCRATCH, _DRAFT, _LOCK = ".synfly-draft-", "new", "lock"
+_SCRATCH, _DRAFT, _EARLIER, _LOCK = ".synfly-draft-", "new", "earlier", "lock"
 
 
 def check_output(path: Path, overwrite: bool, contents: Sequence[str] = ()) -> None:
@@ -49,11 +49,13 @@ def whole_output(path: Path, overwrite: bool, contents: Sequence[str] = ()) -> I
         yield draft
         check_output(path, overwrite, contents)
         if in_place:
+            (scratch / _EARLIER).mkdir()
             # The first of `contents` makes a folder a result, so it is the first to go and the last to come.
             for entry in sorted(_entries(path), key=lambda entry: not entry.match(contents[0])):
-                entry.rename(scratch / entry.name)
+                entry.rename(scratch / _EARLIER / entry.name)
             for entry in sorted(_entries(draft), key=lambda entry: entry.match(contents[0])):
                 entry.rename(path / entry.name)
+            (scratch / _EARLIER).rename(draft)
         else:
             os.replace(draft, path)
 
@@ -64,17 +66,25 @@ def _scratch_in(folder: Path) -> Iterator[Path]:
     for old in folder.glob(f"{_SCRATCH}*"):
         with suppress(OSError), (old / _LOCK).open("r+") as lock:
             fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            if {entry.name for entry in old.iterdir()} <= {_LOCK, _DRAFT}:  # anything else is an earlier result
-                shutil.rmtree(old)
+            _remove(old)
     scratch = Path(tempfile.mkdtemp(prefix=_SCRATCH, dir=folder))
     try:
-        with (scratch / _DRAFT).open("w") as lock:
+        with (unlocked := scratch / "unlocked").open("w") as lock:
             with suppress(OSError):  # where files cannot be locked, nobody can clear them either
                 fcntl.flock(lock, fcntl.LOCK_EX)
-            (scratch / _DRAFT).rename(scratch / _LOCK)  # it appears locked
+            unlocked.rename(scratch / _LOCK)  # it appears locked
             yield scratch
     finally:
-        shutil.rmtree(scratch, ignore_errors=True)  # another writer may be clearing it too by now
+        _remove(scratch)
+
+
+def _remove(scratch: Path) -> None:
+    if (scratch / _EARLIER).exists():  # a replacement was cut short, and both results are still needed
+        return
+    shutil.rmtree(scratch / _DRAFT, ignore_errors=True)
+    # A dying worker may still be adding to the draft. Then the lock stays, and the next writer finishes this.
+    if not (scratch / _DRAFT).is_dir():
+        shutil.rmtree(scratch, ignore_errors=True)
 
 
 def _entries(folder: Path) -> list[Path]:

@@ -74,6 +74,8 @@ def test_a_bag_and_a_spreadsheets_csv_give_the_same_tracks(filmed, tmp_path):
     lines = [", ".join(["note", *line.split(",")[::-1]]).title() for line in (filmed / TRACKS).read_text().splitlines()]
     (tmp_path / "t.csv").write_text("\r\n".join([*lines, ",,,", ""]), encoding="utf-8-sig")
     assert np.array_equal(read_tracks(tmp_path / "t.csv").camera.positions_m, clean.camera.positions_m)
+    (tmp_path / "t.csv").write_text((filmed / TRACKS).read_text() + "99" + ",#N/A" * 14)
+    assert np.array_equal(read_tracks(tmp_path / "t.csv").camera.times_s, clean.camera.times_s)
     (tmp_path / "t.csv").write_text(
         "Take 3\n\n" + (filmed / TRACKS).read_text().replace(",", ";").replace(".", ",").replace("_", " ")
     )

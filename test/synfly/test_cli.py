@@ -1,4 +1,5 @@
 import json
+import os
 import shutil
 import signal
 import subprocess
@@ -150,3 +151,8 @@ def test_no_process_outlives_a_flight(flags, ending):
             assert time.monotonic() < deadline
             time.sleep(0.1)
         assert "Traceback" not in flight.stderr.read()
+
+
+def test_a_name_that_the_terminal_cannot_show_is_no_crash(synfly, tmp_path):
+    ascii_only = os.environ | {"PYTHONIOENCODING": "ascii"}
+    assert "1 frames" in synfly("render", "forest", "--frames", 1, "--out", tmp_path / "forêt", env=ascii_only).stdout

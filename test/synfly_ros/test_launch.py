@@ -51,3 +51,9 @@ def test_detect_starts_and_checks_its_arguments():
         "detect.launch.py", "namespace:=uav2", until=["no images on /uav2/image"]
     )
     assert "needs drone_width_m" in launched("detect.launch.py", "follow_distance_m:=4")
+
+
+def test_the_fast_model_starts_once_its_accelerations_are_granted():
+    arguments = ["avoid.launch.py", "model:=fast", "speed_cap_mps:=10"]
+    assert "max_acceleration_mps2 to 7.5" in launched(*arguments)
+    assert "cap 10 m/s" in launched(*arguments, "max_acceleration_mps2:=7.5", "brake_mps2:=5", until=["provider"])

@@ -1,6 +1,7 @@
 """The whole chain as separate processes: sim with a stand-in controller, avoid, and autopilot."""
 
 import json
+import os
 import signal
 import subprocess
 import sys
@@ -150,3 +151,12 @@ def test_doctor_with_nothing_to_hear(synfly, graph):
         "calibration",
         "controller",
     }
+
+
+def test_doctor_fails_where_two_onnxruntimes_are_installed(synfly, graph, tmp_path):
+    (second := tmp_path / "onnxruntime_gpu-1.20.0.dist-info").mkdir()
+    (second / "METADATA").write_text("Name: onnxruntime-gpu\nVersion: 1.20.0\n")
+    (second / "RECORD").write_text("onnxruntime/__init__.py,,\n")
+    (second / "top_level.txt").write_text("onnxruntime\n")
+    done = synfly("doctor", "--seconds", 0.2, *graph(), status=1, env=os.environ | {"PYTHONPATH": str(tmp_path)})
+    assert "onnxruntime and onnxruntime-gpu overwrite each other" in done.stdout

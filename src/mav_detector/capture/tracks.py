@@ -19,6 +19,7 @@ BODIES = ("camera", "turntable")
 _FIELDS = ("x", "y", "z", "qx", "qy", "qz", "qw")
 COLUMNS = ("time", *(f"{body}_{field}" for body in BODIES for field in _FIELDS))
 _POSE_TYPES = ("PoseStamped", "TransformStamped", "Odometry", "PoseWithCovarianceStamped")
+_UNSEEN = ("", "na", "n/a", "#n/a")
 _MOST_TITLE_LINES = 50
 _LONGEST_S = 6 * 3600
 
@@ -58,7 +59,7 @@ def write_tracks(path: Path, tracks: Tracks) -> None:
 
 
 def _from_csv(path: Path) -> list[list[list[float]]]:
-    """A body that was not seen has empty cells, or NaN. Capture systems write lines of their own above the header."""
+    """A body that was not seen has empty cells, NaN or N/A. Capture systems write lines above the header."""
     rows: list[list[list[float]]] = [[], []]
     with path.open(encoding="utf-8-sig", errors="replace", newline="") as file:
         headers = (
@@ -78,15 +79,17 @@ def _from_csv(path: Path) -> list[list[list[float]]]:
             for cells in (cells for cells in lines if "".join(cells).strip() and not cells[0].startswith("#")):
                 if len(cells) < len(names) or "".join(cells[len(names) :]).strip():
                     raise ValueError(f"{len(cells)} cells for {len(names)} columns")
-                # Where semicolons part the cells, a comma is the decimal point.
-                time_s, *values = (
-                    float(cells[k].replace(",", "." if delimiter == ";" else ",").strip() or "nan") for k in wanted
-                )
+                time_s, *values = (_number(cells[k].strip(), delimiter) for k in wanted)
                 rows[0].append([time_s, *values[: len(_FIELDS)]])
                 rows[1].append([time_s, *values[len(_FIELDS) :]])
         except (csv.Error, ValueError) as error:
             raise InputError(f"{path}, line {first + lines.line_num}: {error}") from error
     return rows
+
+
+def _number(cell: str, delimiter: str) -> float:
+    """Where semicolons part the cells, a comma is the decimal point."""
+    return math.nan if cell.lower() in _UNSEEN else float(cell.replace(",", ".") if delimiter == ";" else cell)
 
 
 def _from_bag(bag: Bag, given: tuple[str, str]) -> list[list[list[float]]]:
