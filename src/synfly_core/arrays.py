@@ -1,5 +1,7 @@
-"""Array types, and the check that guards vector arguments."""
+"""The array type, and checking and saving arrays."""
 
+import io
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -18,6 +20,12 @@ def finite_vectors(name: str, values: ArrayLike) -> Array:
     if not np.isfinite(vectors).all():
         raise InputError(f"{name} holds NaN or infinity")
     return vectors
+
+
+def save_array(path: Path, array: Array) -> None:
+    """Given a path, `np.save` reports a full disk without naming it."""
+    np.save(content := io.BytesIO(), array)
+    path.write_bytes(content.getbuffer())
 
 
 def checked_image(image_rgb: ArrayLike) -> Array:

@@ -9,6 +9,7 @@ import cv2
 import numpy as np
 
 from synfly_core import Array
+from synfly_core.arrays import save_array
 from synfly_core.thinning import Thinned
 from synfly_io.dataset import BOX
 from synfly_io.depth import shrunk
@@ -71,9 +72,9 @@ def store_backgrounds(
 def _store(still: Still, scale: float, background: Background) -> Background:
     image = _without_drones(still)
     image = resized(image, *(max(round(scale * side), 2) for side in image.shape[1::-1]))
-    np.save(background.file, image)
+    save_array(background.file, image)
     if background.focal_px and still.depth_m is not None:
-        np.save(_depth_file(background.file), shrunk(still.depth_m, *image.shape[1::-1]))
+        save_array(_depth_file(background.file), shrunk(still.depth_m, *image.shape[1::-1]))
     return background
 
 

@@ -11,6 +11,7 @@ import cv2
 import numpy as np
 
 from synfly_core import Array, InputError
+from synfly_core.arrays import save_array
 from synfly_io.pictures import read_picture, resized
 
 _MARGIN_PX = 4
@@ -38,7 +39,7 @@ def sprite(file: str, longest_px: int, scratch: Path) -> Array:
     small = resized(trimmed, max(round(scale * width), 1), max(round(scale * height), 1))
     if scale < 1:
         with tempfile.NamedTemporaryFile(dir=scratch, delete=False) as draft:  # other processes may be reading
-            np.save(draft, small)
+            save_array(Path(draft.name), small)
         os.replace(draft.name, kept)
     return small
 

@@ -11,7 +11,7 @@ from typing import Any, Generic, TypeVar
 import numpy as np
 import torch
 from safetensors import SafetensorError, safe_open
-from safetensors.torch import load_file, save_file
+from safetensors.torch import load_file, save
 from torch import Tensor, nn
 
 from synfly_core.errors import InputError
@@ -110,8 +110,9 @@ def fit(
 def _save(path: Path, network: nn.Module, optimiser: Optimiser, run: Run, recipe: dict[str, Any]) -> None:
     parts = {"network": network.state_dict(), "optimiser": optimiser.tensors()}
     tensors = {f"{part}/{name}": value.contiguous() for part, named in parts.items() for name, value in named.items()}
+    about = {"steps": str(run.steps), "seconds": str(run.seconds), "recipe": json.dumps(recipe)}
     with whole_output(path, overwrite=True) as draft:
-        save_file(tensors, draft, {"steps": str(run.steps), "seconds": str(run.seconds), "recipe": json.dumps(recipe)})
+        draft.write_bytes(save(tensors, about))
 
 
 def _restore(path: Path, network: nn.Module, optimiser: Optimiser, run: Run, recipe: dict[str, Any]) -> None:
