@@ -22,11 +22,11 @@ lint: .venv/dev.done
 $(BIN)/python:
 	$(PYTHON) -m venv .venv
 
-.venv/ros.done: setup.py | $(BIN)/python
+.venv/ros.done: setup.py requirements-vehicle.txt | $(BIN)/python
 	$(BIN)/pip install --quiet --disable-pip-version-check --no-compile --editable '.[ros]'
 	touch $@
 
-.venv/dev.done: setup.py | $(BIN)/python
+.venv/dev.done: setup.py requirements-vehicle.txt | $(BIN)/python
 	$(BIN)/pip install --quiet --disable-pip-version-check --no-compile $(TORCH) --editable '.[ros,train,ray,dev]'
 	touch $@ .venv/ros.done
 

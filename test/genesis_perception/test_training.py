@@ -8,19 +8,20 @@ import pytest
 import torch
 
 from genesis_perception import CollisionPredictor
-from genesis_perception.collision_card import CollisionSettings
+from genesis_perception.collision_card import FAST, CollisionSettings
 from genesis_perception.training.examples import Examples
-from genesis_perception.training.networks import COLUMNS, RANGES, FieldNetwork
+from genesis_perception.training.networks import FieldNetwork
 from synfly_core.training.optimiser import Optimisation, Optimiser
 
 
-def test_the_true_field_read_along_the_primitives_gives_their_labels(forest_data):
+@pytest.mark.parametrize("grid", [CollisionSettings(), FAST], ids=["paper", "fast"])
+def test_the_true_field_read_along_the_primitives_gives_their_labels(forest_data, grid):
     """This holds the field's geometry, and mirrored examples, to the label rule."""
-    settings = CollisionSettings(max_margin_m=0.25)
+    settings = grid.model_copy(update={"max_margin_m": 0.25})
     network = FieldNetwork(settings)
     frames = [(frame, forest_data.manifest.camera) for frame in forest_data][::8]
     batch = Examples(settings, 4, network.cells_m()).batch(frames, np.random.default_rng(0), augment=True)
-    level = 0.55 - batch.clearances_m.nan_to_num(1.0).view(-1, RANGES, COLUMNS)
+    level = 0.55 - batch.clearances_m.nan_to_num(1.0).view(-1, network.ranges, network.columns)
     logits = network.read(torch.stack([level, torch.ones_like(level)], 1), batch.states)
     assert 0.15 < batch.labels[batch.in_view].float().mean() < 0.85
     assert ((logits > 0) != (batch.labels == 1))[batch.in_view].float().mean() < 0.02
@@ -70,6 +71,13 @@ def test_the_papers_network_trains_from_nothing_and_flies(synfly, forest_data, t
     card = json.loads(synfly("info", model, "--json").stdout)
     assert (card["task"], card["recipe"]["preset"], card["camera"]["width"]) == ("collision", "paper", 64)
     assert json.loads(synfly("fly", "--model", model, "--length", 3, "--json").stdout)["runs"][0]["seed"] == 0
+
+
+def test_a_model_that_is_tuned_from_the_fast_one_keeps_its_grid(synfly, forest_data, tmp_path):
+    synfly("train", "collision", forest_data.folder, "--from", "fast", "--minutes", 0.01, "--out", tmp_path / "m.onnx")
+    tuned = CollisionPredictor.load(tmp_path / "m.onnx")
+    assert (tuned.settings.primitives, tuned.settings.max_speed_mps) == (FAST.primitives, 12)
+    assert tuned.card.scores["held_out"]["model"]["in_view"]["auroc"] > 0.97
 
 
 @pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA device")

@@ -1,12 +1,15 @@
 import json
 
 import onnx
+import onnxruntime
 import pytest
+from scenes import photograph
 
 from genesis_perception import CollisionPredictor
-from synfly_core import InputError
-from synfly_core.model_file import CARD_KEY
+from synfly_core import Camera, InputError
+from synfly_core.model_file import CARD_KEY, PROVIDERS
 from synfly_core.resources import shipped
+from synfly_sim import Style, World
 
 MODEL = shipped("models") / "collision.onnx"
 
@@ -57,3 +60,14 @@ def test_the_shipped_model_was_trained_on_every_world_and_no_unseen_look():
     assert {part["world"] for part in data} >= {"forest", "warehouse", "courtyard"}
     assert {part["style"] for part in data} == {"randomised"}
     assert b"site-packages" not in MODEL.read_bytes()
+
+
+@pytest.mark.parametrize("provider", ["cuda", "tensorrt"])
+@pytest.mark.parametrize("name", ["collision", "fast"])
+def test_a_gpu_gives_the_cpus_answers(name, provider):
+    if PROVIDERS[provider] not in onnxruntime.get_available_providers():
+        pytest.skip(f"needs an onnxruntime with {provider}")
+    camera = Camera.from_fov(320, 240, 90)
+    arguments = photograph(World.load("forest"), camera, style=Style.RANDOMISED)[0], camera, [3, 0, 0], [0, 0, 0]
+    on_gpu, on_cpu = (CollisionPredictor.load(name, choice).predict(*arguments) for choice in (provider, "cpu"))
+    assert on_gpu == pytest.approx(on_cpu, abs=0.005)
