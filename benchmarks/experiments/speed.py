@@ -17,7 +17,7 @@ from synfly_core.resources import shipped
 from synfly_sim import Style, World
 from synfly_sim.course import Course
 
-OUT, USUAL_M2, USUAL_CAP = Path("out/speed"), 25, 10
+OUT, USUAL_M2, USUAL_CAP, CARD_CAP = Path("out/speed"), 25, 10, 12
 CAPS, AREAS_M2 = (5, 7.5, 10, 12, 14, 16, 20), (49, 25, 15, 10)
 MODELS = {"oracle": None, "ours": shipped("models") / "fast.onnx", "paper": Path("out/paper_fast.onnx")}
 
@@ -35,7 +35,7 @@ def unlimited(model):
 
 def flown(name, course, runs, title):
     if not (file := OUT / f"{name} {title}.json").exists():
-        model = MODELS[name] and (unlimited(MODELS[name]) if course.speed_cap_mps > 12 else MODELS[name])
+        model = MODELS[name] and (unlimited(MODELS[name]) if course.speed_cap_mps > CARD_CAP else MODELS[name])
         file.write_text(json.dumps(flight_cells(fly_campaign(course, str(model or name), runs).verdicts)))
     return json.loads(file.read_text())
 
@@ -48,7 +48,7 @@ def point(name, cap, area_m2):
     return flown(name, course, runs, f"{cap} {area_m2}")
 
 
-def draw(axes, places, rows, name):
+def draw(success, speed, places, rows, name):
     """The bars are 95% Wilson intervals."""
     shares = [100 * goals / runs for runs, goals, *_ in rows]
     bounds = [binomtest(goals, runs).proportion_ci(method="wilson") for runs, goals, *_ in rows]
@@ -56,20 +56,25 @@ def draw(axes, places, rows, name):
         (max(share - 100 * low, 0), max(100 * high - share, 0))
         for share, (low, high) in zip(shares, bounds, strict=True)
     ]
-    axes.errorbar(places, shares, list(zip(*errors, strict=True)), marker="o", capsize=3, elinewidth=0.6, label=name)
+    speed.plot(places, [float(cells[4]) for cells in rows], marker="o")
+    success.errorbar(places, shares, list(zip(*errors, strict=True)), marker="o", capsize=3, elinewidth=0.6, label=name)
 
 
 def main():
     OUT.mkdir(parents=True, exist_ok=True)
-    figure = Figure((9, 3.4), layout="constrained")
-    by_cap, by_density = figure.subplots(1, 2, sharey=True)
+    figure = Figure((9, 5.4), layout="constrained")
+    by_cap, by_density = figure.subplots(2, 2, sharex="col", sharey="row").T
     for name in MODELS:
-        draw(by_cap, CAPS, [point(name, cap, USUAL_M2) for cap in CAPS], name)
-        draw(by_density, [100 / area for area in AREAS_M2], [point(name, USUAL_CAP, area) for area in AREAS_M2], name)
-    by_cap.axvspan(12, 20.5, color="0.93", label="past the models' cards")
-    by_cap.set(xlabel="speed cap, m/s (4 trees per 100 m²)", ylabel="courses of 200 m finished, %", xlim=(4.5, 20.5))
-    by_density.set(xlabel=f"trees per 100 m² ({USUAL_CAP} m/s cap)", ylim=(-3, 103))
-    by_cap.legend(loc="lower left")
+        draw(*by_cap, CAPS, [point(name, cap, USUAL_M2) for cap in CAPS], name)
+        draw(*by_density, [100 / area for area in AREAS_M2], [point(name, USUAL_CAP, area) for area in AREAS_M2], name)
+    for axes in by_cap:
+        axes.axvspan(CARD_CAP, 20.5, color="0.93", label="past the models' cards")
+    by_cap[0].set(ylabel="courses of 200 m finished, %", ylim=(0, 103))
+    by_cap[0].legend(loc="lower left")
+    by_cap[1].set(
+        xlabel="speed cap, m/s (4 trees per 100 m²)", ylabel="their mean speed, m/s", xlim=(4.5, 20.5), ylim=(0, 14)
+    )
+    by_density[1].set(xlabel=f"trees per 100 m² ({USUAL_CAP} m/s cap)")
     figure.savefig("docs/speed.png", dpi=100)
 
     header("cap, m/s", "m² a tree", *(f"{name}: goal / crash / time-out, at m/s" for name in MODELS))

@@ -13,7 +13,7 @@ from synfly_core.frames import CAMERA_FROM_OPTICAL, ORIGIN
 SEEN_ALPHA = 192  # a warped pixel counts as seen when the real camera covers three quarters of it
 _WIDEST_TAN = math.tan(math.radians(68))  # a wider lens adds nothing to a level 90 degree view
 _NEAREST_M = 0.6
-_MOST_SKIPPED = 8.0  # past this ratio the linear step would leave out so many pixels that noise costs accuracy
+_MOST_SKIPPED = 6.0  # past this ratio the linear step would leave out so many pixels that noise costs accuracy
 
 
 class Warp:

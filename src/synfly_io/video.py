@@ -48,7 +48,9 @@ def video_writer(path: Path, width: int, height: int, rate_hz: float) -> Iterato
 
 
 def _opened(path: Path) -> cv2.VideoCapture:
-    return cv2.VideoCapture(str(path.resolve()), cv2.CAP_FFMPEG)  # it applies a phone's rotation
+    video = cv2.VideoCapture(str(path.resolve()), cv2.CAP_FFMPEG)
+    video.set(cv2.CAP_PROP_ORIENTATION_AUTO, 1)  # a phone's rotation, which OpenCV 4.11 leaves out by default
+    return video
 
 
 def _silence_ffmpeg() -> None:

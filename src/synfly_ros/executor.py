@@ -72,5 +72,5 @@ class Executor:
 
 def _take(subscription: Any) -> Any:
     with suppress(InvalidHandle), subscription.handle:  # an earlier callback may have destroyed it
-        return subscription.handle.take_message(subscription.msg_type, False)
+        return subscription.handle.take_message(subscription.msg_type, subscription.raw)
     return None

@@ -128,7 +128,7 @@ def test_scores_agree_with_scikit_learn():
 
 
 @pytest.mark.parametrize(
-    ("size", "decoded"), [((640, 480), 160), ((1280, 720), 160), ((642, 480), 321), ((160, 120), 160)]
+    ("size", "decoded"), [((640, 480), 160), ((1920, 1080), 240), ((642, 480), 321), ((160, 120), 160)]
 )
 def test_a_jpeg_that_is_decoded_small_gives_the_same_answers(size, decoded):
     camera, predictor = Camera.from_fov(*size, 90), CollisionPredictor.load()

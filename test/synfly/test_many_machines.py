@@ -18,7 +18,7 @@ from synfly_io import Dataset
 from synfly_ros.local_graph import free_port
 
 # The first keeps Ray to loopback.
-LOCAL = {"RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0", "RAY_USAGE_STATS_ENABLED": "0"}
+LOCAL = {"RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0", "RAY_USAGE_STATS_ENABLED": "0", "RAY_AUTH_MODE": "token"}
 pytestmark = pytest.mark.xdist_group("ray")
 
 
