@@ -20,7 +20,7 @@ from synfly_sim.gazebo.server import find_gazebo
 
 ROOT = Path(__file__).parents[1]
 PAGES = {path.name: path for path in (ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")))}
-MOST = {"--frames": 256, "--minutes": 0.02, "--runs": 1, "--variants": 1, "--length": 6}
+MOST = {"--frames": 256, "--minutes": 0.02, "--runs": 1, "--variants": 1, "--length": 8}
 CAMERA = """image_width: 128
 image_height: 96
 camera_matrix: {data: [64, 0, 63.5, 0, 64, 47.5, 0, 0, 1]}
@@ -42,7 +42,7 @@ def commands(page, *start):
 
 
 def small(words):
-    words = [*words, "--length", "6"] if words[0] == "fly" and not {"--goal", "--length"} & set(words) else list(words)
+    words = [*words, "--length", "8"] if words[0] == "fly" and not {"--goal", "--length"} & set(words) else list(words)
     words += {"adapt": ["--minutes", "0.02"], "turntable": ["--frames", "2"]}.get(words[0], [])
     if words[0] == "train" and "--minutes" not in words:
         words += ["--minutes", "0.02"]

@@ -12,6 +12,8 @@ from scipy.stats import binomtest
 from tables import FLIGHT_COLUMNS, flight_cells, header, row
 
 from synfly.campaign import fly_campaign
+from synfly.flight import Flight
+from synfly.parallel import run_jobs
 from synfly_core.model_file import CARD_KEY
 from synfly_core.resources import shipped
 from synfly_sim import Style, World
@@ -46,6 +48,16 @@ def point(name, cap, area_m2):
     course = Course(forest.model_copy(update={"objects": trees}), speed_cap_mps=cap)
     runs = 100 if name == "ours" and cap >= USUAL_CAP and area_m2 == USUAL_M2 else 40
     return flown(name, course, runs, f"{cap} {area_m2}")
+
+
+def left_the_forest(seed):
+    """Nothing fences it in, so a flight could go round."""
+    flight = Flight(Course(World.load("forest", 200), seed, speed_cap_mps=USUAL_CAP), "fast")
+    while not flight.simulator.referee.verdict:
+        flight.step()
+        if abs(flight.simulator.truth.position_m[1]) > flight.simulator.scene.corners_m[1, 1]:
+            return True
+    return False
 
 
 def draw(success, speed, places, rows, name):
@@ -87,6 +99,8 @@ def main():
         "warehouse, 40 m": Course(World.load("warehouse"), speed_cap_mps=USUAL_CAP),
     }.items():
         row(title, *flown("ours", course, 40, title))
+    left = sum(run_jobs("flying", left_the_forest, range(100), None))
+    print(f"\n{left} of our 100 flights at {USUAL_CAP} m/s crossed a side of the forest.")
 
 
 if __name__ == "__main__":

@@ -12,11 +12,11 @@ from mav_detector.spotter import Spotter, SpotterSettings
 from motion_primitives import Command
 from synfly.flight import Flight
 from synfly.flight_log import FlightLog
-from synfly_core import Array, Camera
+from synfly_core import Array, Camera, InputError
 from synfly_core.yaml_file import validated
 from synfly_sim.course import Course
 from synfly_sim.leader import Leader
-from synfly_sim.referee import Referee, Verdict
+from synfly_sim.referee import GOAL_M, Referee, Verdict
 from synfly_sim.simulator import STEP_S, Picture
 from synfly_sim.turntable.multirotors import TYPES, multirotor
 
@@ -41,6 +41,10 @@ class FollowingFlight(Flight):
     def __init__(self, course: Course, model: str | None, log: FlightLog | None = None) -> None:
         super().__init__(course, model, log)
         assert course.follow_m
+        if course.world.course_m < (
+            least_m := course.follow_m + 2 * _SLACK_M + GOAL_M
+        ):  # or it would start at its goal
+            raise InputError(f"following at {course.follow_m:g} m needs a course of {least_m:g} m or more")
         self._leader, self._distance_m = _leader(course, course.follow_m), course.follow_m
         width = {"drone_width_m": self._leader.mesh.width_m, "follow_distance_m": course.follow_m}
         self._spotter = Spotter(

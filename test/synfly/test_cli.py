@@ -37,6 +37,7 @@ def test_help_has_an_example(synfly, command):
         ("evaluate collision nowhere", "not a data set"),
         ("train collision nowhere --out m.onnx", "not a data set"),
         ("fly --site 1", "--gazebo"),
+        ("fly --follow 4 --length 6", "a course of 8 m"),
         ("fly --follow 4 --ros", "one process"),
         ("adapt nowhere --world warehouse --out m.onnx", "no such file"),
         ("detect . --model collision", "a detection model is needed"),
