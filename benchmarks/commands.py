@@ -1,6 +1,10 @@
-"""Each whole command on every core, start-up and output included, at a usual size and at ten times that."""
+"""Each whole command on every core, start-up and output included, at a usual size and at ten times that.
+
+Any arguments are words that a row's title must hold.
+"""
 
 import shutil
+import sys
 import tempfile
 from pathlib import Path
 
@@ -62,6 +66,8 @@ def video_of(size, frames):
 
 def timed(title, usual, arguments, out=None):
     """`arguments` makes the command, and its input, for a number of items."""
+    if not all(word in title for word in sys.argv[1:]):
+        return
     cells = []
     for count in (usual, 10 * usual):
         seconds, cores, peak_mb = command(*arguments(count), *(["--out", out, "--overwrite"] if out else []))
@@ -88,6 +94,8 @@ with tempfile.TemporaryDirectory() as name:
     for title, images in pictures.items():
         timed(f"`replay`, {title} JPEG", 1800, lambda n, images=images: ["replay", bag_of(images, n)], ROOT / "replay")
     vga = pictures["VGA"]
+    plain = "replay", "--detector", "none"
+    timed("`replay --detector none`, VGA JPEG", 1800, lambda n: [*plain, bag_of(vga, n)], ROOT / "replay")
     timed("`replay`, VGA raw", 540, lambda n: ["replay", bag_of(vga, n, jpeg=False)], ROOT / "replay")
     timed("`import`, VGA JPEG", 500, lambda n: ["import", bag_of(vga, n)], ROOT / "imported")
     timed("`detect`, VGA JPEG", 100, lambda n: ["detect", bag_of(vga, n)], ROOT / "found")

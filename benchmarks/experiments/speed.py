@@ -93,6 +93,8 @@ def main():
     for cap, area_m2 in dict.fromkeys([*((cap, USUAL_M2) for cap in CAPS), *((USUAL_CAP, area) for area in AREAS_M2)]):
         row(cap, area_m2, *("{1} / {2} / {3}, at {4}".format(*point(name, cap, area_m2)) for name in MODELS))
     header(f"ours at {USUAL_CAP} m/s in", *FLIGHT_COLUMNS)
+    wide = World.load("forest", 200).model_copy(update={"size_m": (220, 90)})
+    row("forest 90 m wide, 200 m", *flown("ours", Course(wide, speed_cap_mps=USUAL_CAP), 100, "wide"))
     for title, course in {
         "forest, unseen looks, 200 m": Course(World.load("forest", 200), 0, Style.UNSEEN, USUAL_CAP),
         "courtyard, 40 m": Course(World.load("courtyard"), speed_cap_mps=USUAL_CAP),

@@ -1,13 +1,12 @@
 import json
 
 import onnx
-import onnxruntime
 import pytest
 from scenes import photograph
 
 from genesis_perception import CollisionPredictor
 from synfly_core import Camera, InputError
-from synfly_core.model_file import CARD_KEY, PROVIDERS
+from synfly_core.model_file import CARD_KEY
 from synfly_core.resources import shipped
 from synfly_sim import Style, World
 
@@ -65,8 +64,10 @@ def test_the_shipped_model_was_trained_on_every_world_and_no_unseen_look():
 @pytest.mark.parametrize("provider", ["cuda", "tensorrt"])
 @pytest.mark.parametrize("name", ["collision", "fast"])
 def test_a_gpu_gives_the_cpus_answers(name, provider):
-    if PROVIDERS[provider] not in onnxruntime.get_available_providers():
-        pytest.skip(f"needs an onnxruntime with {provider}")
+    try:
+        CollisionPredictor.load(name, provider)
+    except InputError as error:
+        pytest.skip(str(error))
     camera = Camera.from_fov(320, 240, 90)
     arguments = photograph(World.load("forest"), camera, style=Style.RANDOMISED)[0], camera, [3, 0, 0], [0, 0, 0]
     on_gpu, on_cpu = (CollisionPredictor.load(name, choice).predict(*arguments) for choice in (provider, "cpu"))

@@ -12,9 +12,10 @@ import numpy as np
 
 from genesis_perception.predictor import Perception, Query
 from genesis_perception.scores import Tally
-from mav_detector import Detection, Detector
+from mav_detector import Detection
 from motion_primitives import BLOCKED
 from motion_primitives.grid import PASS_PROBABILITY
+from synfly.replay.drone_finder import DroneFinder
 from synfly_core import Array
 from synfly_core.thinning import Thinned
 from synfly_io.image_messages import rgb_from_message
@@ -53,12 +54,11 @@ class Snapshot:
     drones: Sequence[Detection] = ()
     message: Any = None  # of the query's image, which may have been decoded small
 
-    def small(self, detector: Detector | None) -> "Snapshot":
-        """As it is kept for the report. Drones are looked for first, while there are pixels to see them in."""
+    def small(self, finder: DroneFinder | None) -> "Snapshot":
+        """As it is kept for the report. Drones are looked for in the whole image, which has the pixels to show them."""
         whole = self.query.image_rgb if self.message is None else rgb_from_message(self.message)
         camera = self.query.camera.at_width(min(_KEPT_WIDTH_PX, whole.shape[1]))
-        scale, found = camera.width / whole.shape[1], detector.detect(whole) if detector else []
-        drones = [replace(item, box_xyxy=tuple((scale * np.array(item.box_xyxy)).tolist())) for item in found]
+        drones = finder.start(whole, camera.width / whole.shape[1]) if finder else ()
         image = cv2.resize(whole, (camera.width, camera.height))
         return replace(self, query=replace(self.query, image_rgb=image, camera=camera), drones=drones, message=None)
 
@@ -69,7 +69,7 @@ class ModelRecord:
     perception: Perception
     pictures: Thinned[Snapshot]
     write_row: Callable[[str, Row], None]
-    detector: Detector | None
+    finder: DroneFinder | None
     tally: Tally = field(default_factory=Tally)
     onsets: list[Snapshot] = field(default_factory=list)  # the first frame of each brake
     worst: list[tuple[int, float, Snapshot]] = field(default_factory=list)
@@ -93,7 +93,7 @@ class ModelRecord:
                 row._replace(passed=int((snapshot.probabilities < PASS_PROBABILITY).sum())),
                 self.frames + 1,
             )
-            self.pictures.offer(lambda: snapshot.small(self.detector))
+            self.pictures.offer(lambda: snapshot.small(self.finder))
             if row.mode == "braking" and last and last.mode != row.mode and len(self.onsets) < _MOST_ONSETS:
                 self.onsets.append(snapshot.small(None))
         if last:

@@ -14,6 +14,7 @@ from genesis_perception.scores import STATES, scored_states, true_labels
 from mav_detector import Detector
 from motion_primitives.limits import limits_for
 from synfly.replay.bag_run import BagRun
+from synfly.replay.drone_finder import DroneFinder
 from synfly.replay.outputs import Outputs
 from synfly.replay.record import ModelRecord, Row, Snapshot
 from synfly.replay.steps import as_journalled, as_recorded
@@ -66,14 +67,14 @@ class Replay:
 def replay(request: Request, outputs: Outputs) -> Replay:
     timed = is_bag(request.source) if request.source.exists() else True
     names = [Path(model).name for model in request.models]
-    detector = Detector.load(request.detector) if request.detector else None
+    finder = DroneFinder(Detector.load(request.detector)) if request.detector else None
     records = [
         ModelRecord(
             name if names.count(name) == 1 else model,
             CollisionPredictor.load(None if model == "collision" else model),
             Thinned(_MOST_PICTURES // len(names), _PICTURE_STRIDE if timed else 1),
             outputs.row,
-            detector,
+            finder,
         )
         for name, model in zip(names, request.models, strict=True)
     ]
@@ -82,6 +83,8 @@ def replay(request: Request, outputs: Outputs) -> Replay:
         _replay_bag(request, result, outputs)
     else:
         _score_stills(request, result)
+    if finder:
+        finder.finish()
     return result
 
 
