@@ -12,7 +12,7 @@ from synfly_core.arrays import Array
 from synfly_core.calibration import read_calibration
 from synfly_core.errors import InputError
 
-MAX_SIDE_PX = 8192
+MAX_SIDE_PX = 32000  # above a phone's widest panorama
 GUESSED_FOV_DEG = 90.0  # of a camera without a calibration
 
 

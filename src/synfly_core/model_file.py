@@ -15,10 +15,8 @@ FORMAT_VERSION = 1
 CARD_KEY = "synfly_card"
 SEAL_KEY = "synfly_seal"
 PROVIDERS = {"tensorrt": "TensorrtExecutionProvider", "cuda": "CUDAExecutionProvider", "cpu": "CPUExecutionProvider"}
-STEP_PX, LONGEST_SIDE_PX = (
-    16,
-    1280,
-)  # the sides of a detector's or a segmenter's input: multiples of one, up to the other
+# The sides of a detector's or a segmenter's input are multiples of the first, up to the second.
+STEP_PX, LONGEST_SIDE_PX = 16, 1280
 _ENGINE_CACHE = Path("~/.cache/synfly/tensorrt")
 
 

@@ -2,7 +2,7 @@
 
 import difflib
 from collections.abc import Iterable
-from typing import Literal
+from typing import Annotated, Literal
 
 from pydantic import Field
 
@@ -16,6 +16,7 @@ from synfly_core.yaml_file import Settings
 from synfly_io.motion_messages import TwistFrame
 
 STAND_IN_PORT = 24540  # not a port that a real controller is likely to be forwarded to
+_SimulatedSide = Annotated[int, Field(le=1920)]
 OdometrySource = Literal["controller", "estimator"]
 
 
@@ -55,7 +56,7 @@ class SimParameters(GuardSettings, Vehicle):
     world: str = "forest"
     seed: int = Field(default=0, ge=0)
     style: Style = Style.RANDOMISED
-    image_size: tuple[int, int] = (320, 240)
+    image_size: tuple[_SimulatedSide, _SimulatedSide] = (320, 240)
     gazebo: bool = False
     window: bool = False
     real_time_factor: float = Field(default=1.0, gt=0)

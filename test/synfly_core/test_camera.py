@@ -42,7 +42,7 @@ def test_a_file_reads_the_same_however_it_was_saved(tmp_path, encoding, newline)
         (ROS_FILE.replace("plumb_bob", "omni"), "unknown distortion model"),
         (ROS_FILE.replace("image_width", "width"), "image_width"),
         (ROS_FILE + "image_width: 320\n", "duplicate key"),
-        (ROS_FILE.replace("640", "64000"), "8192"),
+        (ROS_FILE.replace("640", "64000"), "32000"),
         ("", "key: value"),
         ("a: [", "not valid YAML"),
         ("a: " + "[" * 5000, "nested at most"),

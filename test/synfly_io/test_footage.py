@@ -170,3 +170,10 @@ def test_a_phones_video_is_turned_upright_and_keeps_its_uneven_times(tmp_path):
     assert [1000 * still.time_s for still in stills] == pytest.approx(times_ms, abs=1)
     image = stills[-1].image_rgb
     assert (image.shape, image[5, 20, 0] > 240 > 15 > image[58, 20, 0]) == ((64, 48, 3), True)
+
+
+def test_a_phones_panorama(synfly, tmp_path):
+    Image.new("RGB", (12000, 1500), (200, 0, 0)).save(tmp_path / "wide.jpg")
+    (frame,), _ = imported(tmp_path / "wide.jpg", tmp_path / "out")
+    assert (frame.image.shape, frame.image[0, 0, 0]) == ((40, 320, 3), pytest.approx(200, abs=2))
+    assert "0 detections in 1 frames" in synfly("detect", tmp_path / "wide.jpg").stdout
