@@ -8,7 +8,6 @@ import sys
 import tempfile
 from pathlib import Path
 
-import cv2
 import numpy as np
 from tables import header, row
 from timing import SIZES, command
@@ -17,7 +16,7 @@ from synfly.filming import Subject
 from synfly_core import Camera
 from synfly_core.state import VehicleState
 from synfly_io.bags import BagWriter, bag_messages
-from synfly_io.pictures import write_picture
+from synfly_io.pictures import encoded, write_picture
 from synfly_io.video import video_writer
 from synfly_sim import World
 from synfly_sim.course import Course
@@ -40,7 +39,7 @@ def bag_of(images, frames, jpeg=True):
     shutil.rmtree(folder := ROOT / "bag", ignore_errors=True)
     folder.mkdir()
     camera = Camera.from_fov(*images[0].shape[1::-1], 90)
-    packed = [cv2.imencode(".jpg", image[..., ::-1], (cv2.IMWRITE_JPEG_QUALITY, 80))[1].ravel() for image in images]
+    packed = [np.frombuffer(encoded(image, ".jpg", 80), np.uint8) for image in images]
     with BagWriter(folder) as bag:
         for tick in range(60, 60 + 2 * frames):
             time_s, index = tick / 60, tick // 2 % len(images)

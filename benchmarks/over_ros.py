@@ -28,7 +28,7 @@ CASES = {("QVGA", "raw"): PAIR, ("VGA", "raw"): PAIR + MORE, ("1080p", "raw"): P
 CASES |= {("VGA", "jpeg"): PAIR, ("1080p", "jpeg"): PAIR}
 
 
-def measure(folder, form, nodes, profiled, seconds=SECONDS):
+def measure(folder, form, nodes, profiled):
     environment = {name: value for name, value in os.environ.items() if profiled or "PROFILES_FILE" not in name}
     arguments = [*private_arguments(), "--log-level", "error"]
     commands = {"plain": [sys.executable, HERE / "plain_node.py", folder / "paper.onnx"]}
@@ -39,7 +39,7 @@ def measure(folder, form, nodes, profiled, seconds=SECONDS):
             )
             for node in nodes
         )
-        feeder = [HERE / "feeder.py", folder / "frames.npy", form, seconds, timed.pid, ANSWERS[nodes[0]], *arguments]
+        feeder = [HERE / "feeder.py", folder / "frames.npy", form, SECONDS, timed.pid, ANSWERS[nodes[0]], *arguments]
         return json.loads(subprocess.check_output([sys.executable, *map(str, feeder)], env=environment))
 
 

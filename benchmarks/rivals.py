@@ -19,7 +19,6 @@ def export(network, path):
 
     inputs = torch.zeros(1, 48, 64, 4, dtype=torch.uint8), torch.zeros(1, 1, 5)
     torch.onnx.export(network, inputs, path, verbose=False)
-    return path
 
 
 def session_of(path):

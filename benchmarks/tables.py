@@ -1,10 +1,18 @@
-"""What the experiments share: the models compared, and rows of Markdown."""
+"""What the experiments share: the models compared, kept results, and rows of Markdown."""
+
+import json
 
 from synfly.campaign import summary
 
 OURS, PAPER, QUICK = None, "out/paper.onnx", "out/quick.onnx"
 FLIGHT_COLUMNS = ("courses", "goal", "crash", "time-out", "mean, m/s", "top, m/s", "flown, km")
 SCORE_COLUMNS = ("AUROC", "log loss", "in-view AUROC", "in-view log loss", "false-safe", "pass rate")
+
+
+def remembered(path, make):
+    if not path.exists():
+        path.write_text(json.dumps(make()))
+    return json.loads(path.read_text())
 
 
 def header(*titles):

@@ -5,8 +5,8 @@ from dataclasses import replace
 
 import numpy as np
 from scipy.stats import spearmanr
-from sites import GAZEBO_SITE, ROWS, camvid_site, gazebo_site, office_site, remembered
-from tables import header, row, spread
+from sites import GAZEBO_SITE, ROWS, camvid_site, gazebo_site, office_site
+from tables import header, remembered, row, spread
 
 from genesis_perception.training.review import SIGNALS
 from genesis_perception.translator import Translator

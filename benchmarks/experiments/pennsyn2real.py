@@ -6,8 +6,8 @@ from dataclasses import replace
 import cv2
 import numpy as np
 from drone_sets import CLASSES, DATA, ROOT, drone_free, halmstad, mavnet
-from sites import cached, remembered
-from tables import header, row
+from sites import cached
+from tables import header, remembered, row
 
 from genesis_perception import Segmenter
 from genesis_perception.segmentation_scores import score_segmenter

@@ -13,6 +13,7 @@ from tables import SCORE_COLUMNS, header, row, score_cells
 from timing import milliseconds
 
 from genesis_perception import CollisionPredictor
+from genesis_perception.collision_card import MODEL_CAMERA
 from genesis_perception.scores import score_collision
 from genesis_perception.warp import useful_width
 from synfly_core import Camera
@@ -29,7 +30,6 @@ from synfly_sim.scene import build_scene
 from synfly_sim.survey import survey, viewpoint
 
 WORLDS, SEED = [World.load(name) for name in ("forest", "warehouse", "courtyard")], 900_000
-SMALL = Camera.from_fov(64, 48, 90)
 
 
 def photographs(camera, count):
@@ -47,7 +47,7 @@ def surveyed(style, scenes):
     return [
         frame
         for scene in range(scenes)
-        for frame in survey(WORLDS[scene % 3], style, SMALL, IDENTITY[None], SEED, scene)
+        for frame in survey(WORLDS[scene % 3], style, MODEL_CAMERA, IDENTITY[None], SEED, scene)
     ]
 
 
@@ -92,8 +92,8 @@ for size, count in (((640, 480), 900), ((1920, 1080), 300)):
 with tempfile.TemporaryDirectory() as folder:
     ways = {"float32": ours, "int8": quantised(shipped("models") / "collision.onnx", Path(folder) / "int8.onnx")}
 frames = surveyed(Style.UNSEEN, 192)
-arguments = frames[0].image, SMALL, [3, 0, 0], [0, 0, 0]
+arguments = frames[0].image, MODEL_CAMERA, [3, 0, 0], [0, 0, 0]
 times = milliseconds({name: partial(model.predict, *arguments) for name, model in ways.items()}, 10, 50)
 for name, model in ways.items():
-    scores = score_collision(model, ((frame, SMALL) for frame in frames))
+    scores = score_collision(model, ((frame, MODEL_CAMERA) for frame in frames))
     row(f"{len(frames):,} of 64×48", name, f"{np.median(times[name]):.2f}", *score_cells(scores["model"]))

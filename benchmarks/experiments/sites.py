@@ -1,12 +1,12 @@
 """The places of the GeneSIS-RT experiments, and their cells. Whatever exists under out/genesis is not made again."""
 
-import json
 import os
 import shutil
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
+from tables import remembered
 
 from genesis_perception import CollisionPredictor
 from genesis_perception.scores import score_collision
@@ -41,12 +41,6 @@ ROWS = {
 
 def cached(path, make):
     return Dataset(path) if path.exists() else make(path)
-
-
-def remembered(path, make):
-    if not path.exists():
-        path.write_text(json.dumps(make()))
-    return json.loads(path.read_text())
 
 
 @dataclass

@@ -9,8 +9,9 @@ from pathlib import Path
 import onnx
 from matplotlib.figure import Figure
 from scipy.stats import binomtest
-from tables import FLIGHT_COLUMNS, flight_cells, header, row
+from tables import FLIGHT_COLUMNS, flight_cells, header, remembered, row
 
+from genesis_perception.collision_card import FAST
 from synfly.campaign import fly_campaign
 from synfly.flight import Flight
 from synfly.parallel import run_jobs
@@ -19,7 +20,7 @@ from synfly_core.resources import shipped
 from synfly_sim import Style, World
 from synfly_sim.course import Course
 
-OUT, USUAL_M2, USUAL_CAP, CARD_CAP = Path("out/speed"), 25, 10, 12
+OUT, USUAL_M2, USUAL_CAP, CARD_CAP = Path("out/speed"), 25, 10, FAST.max_speed_mps
 CAPS, AREAS_M2 = (5, 7.5, 10, 12, 14, 16, 20), (49, 25, 15, 10)
 MODELS = {"oracle": None, "ours": shipped("models") / "fast.onnx", "paper": Path("out/paper_fast.onnx")}
 
@@ -36,10 +37,11 @@ def unlimited(model):
 
 
 def flown(name, course, runs, title):
-    if not (file := OUT / f"{name} {title}.json").exists():
+    def fly():
         model = MODELS[name] and (unlimited(MODELS[name]) if course.speed_cap_mps > CARD_CAP else MODELS[name])
-        file.write_text(json.dumps(flight_cells(fly_campaign(course, str(model or name), runs).verdicts)))
-    return json.loads(file.read_text())
+        return flight_cells(fly_campaign(course, str(model or name), runs).verdicts)
+
+    return remembered(OUT / f"{name} {title}.json", fly)
 
 
 def point(name, cap, area_m2):

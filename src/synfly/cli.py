@@ -64,8 +64,10 @@ def main(*leading: str) -> None:
     except (InputError, OSError) as error:
         cause = str(error)
     except ModuleNotFoundError as error:
-        if not (cause := remedy_for(error.name or "") or ""):
+        remedy = remedy_for(error.name or "")
+        if remedy is None:
             raise
+        cause = remedy
     print("synfly:", *cause.split(), file=sys.stderr)
     sys.exit(2)
 

@@ -41,9 +41,8 @@ class FollowingFlight(Flight):
     def __init__(self, course: Course, model: str | None, log: FlightLog | None = None) -> None:
         super().__init__(course, model, log)
         assert course.follow_m
-        if course.world.course_m < (
-            least_m := course.follow_m + 2 * _SLACK_M + GOAL_M
-        ):  # or it would start at its goal
+        least_m = course.follow_m + 2 * _SLACK_M + GOAL_M  # or it would start at its goal
+        if course.world.course_m < least_m:
             raise InputError(f"following at {course.follow_m:g} m needs a course of {least_m:g} m or more")
         self._leader, self._distance_m = _leader(course, course.follow_m), course.follow_m
         width = {"drone_width_m": self._leader.mesh.width_m, "follow_distance_m": course.follow_m}
