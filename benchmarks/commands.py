@@ -12,7 +12,7 @@ import numpy as np
 from tables import header, row
 from timing import SIZES, command
 
-from synfly.filming import Subject
+from synfly.datasets.filming import Subject
 from synfly_core import Camera
 from synfly_core.state import VehicleState
 from synfly_io.bags import BagWriter, bag_messages

@@ -10,23 +10,25 @@ VELOCITY = np.array([3.0, 0, 0])
 
 
 def frame_to_command(model, images):
-    from genesis_perception import Avoider, CollisionPredictor, Vehicle
-    from motion_primitives import PilotSettings
-    from motion_primitives.limits import limits_for
+    from genesis_perception import CollisionPredictor
     from synfly_core import Camera
     from synfly_core.frames import rotation_from_rpy
     from synfly_core.state import VehicleState
+    from synfly_core.vehicle import Vehicle
+    from synfly_flight import FlightStack, PilotSettings, events
+    from synfly_flight.safety.limits import limits_for
 
     predictor, camera = CollisionPredictor.load(model), Camera.from_fov(*images[0].shape[1::-1], 90)
-    avoider = Avoider(predictor, PilotSettings(**limits_for(predictor.settings.primitives)), Vehicle())
-    avoider.pilot.set_goal(np.array([[1e4, 0]]))
+    stack = FlightStack(predictor, PilotSettings(**limits_for(predictor.settings.primitives)), Vehicle())
+    stack.take(events.Goal(0.0, np.array([[1e4, 0]])))
     ticks, tilt = count(1), rotation_from_rpy(0.05, 0.1, 0)
 
     def run():
         tick = next(ticks)
-        avoider.pilot.observe_odometry(tick / 30, VehicleState(tick / 30, VELOCITY * tick / 30, tilt, VELOCITY))
-        _, command = avoider.step(tick / 30, tick / 30, images[tick % len(images)], camera)
-        assert not command.fault
+        now_s = tick / 30
+        stack.take(events.Odometry(now_s, VehicleState(now_s, VELOCITY * now_s, tilt, VELOCITY)))
+        answer = stack.take(events.Frame(now_s, now_s, images[tick % len(images)], camera))
+        assert not answer.command.fault
 
     return run
 
@@ -72,7 +74,7 @@ def key(image):
 
 
 def translate(model, dataset):
-    from genesis_perception.translator import Translator
+    from genesis_perception.translation.translator import Translator
     from synfly_io import Dataset
 
     translator, frames, rng = Translator(model), cycle(Dataset(dataset).sample(16)), np.random.default_rng(0)

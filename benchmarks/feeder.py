@@ -21,8 +21,8 @@ from synfly_core import Camera
 from synfly_core.frames import rotation_from_rpy
 from synfly_core.state import VehicleState
 from synfly_io.journal import key_of
-from synfly_ros.messages import messages
-from synfly_ros.node import SynflyNode, ros_context, spinning
+from synfly_ros.runtime.messages import messages
+from synfly_ros.runtime.node import SynflyNode, ros_context, spinning
 
 VELOCITY, TILT, WARM_UP_FRAMES = np.array([2.0, 0, 0]), rotation_from_rpy(0.02, 0.05, 0), 45
 ANSWERS = {"cmd_accel": AccelStamped, "mav_poses": PoseArray, "segmentation": Image}

@@ -2,8 +2,8 @@
 
 import time
 
-from synfly.flight_log import FlightLog
-from synfly.ros_flight import fly_over_ros
+from synfly.flights.flight_log import FlightLog
+from synfly.flights.ros_flight import fly_over_ros
 from synfly_sim import World
 from synfly_sim.course import Course
 

@@ -44,7 +44,7 @@ def flying(folder, size):
 def seeing(size):
     from drones import picture_with_drone
 
-    from synfly.filming import Subject
+    from synfly.datasets.filming import Subject
     from synfly_core import Camera
 
     images = [picture_with_drone(Camera.from_fov(*size, 90), 5)]

@@ -16,7 +16,7 @@ from timing import SIZES, percentiles
 
 from synfly_core import Camera
 from synfly_core.processes import child, python
-from synfly_ros.local_graph import isolate, private_arguments
+from synfly_ros.harness.local_graph import isolate, private_arguments
 from synfly_sim import Style, World
 
 HERE, ROUNDS, SECONDS = Path(__file__).parent, 2, 8

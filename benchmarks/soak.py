@@ -14,9 +14,9 @@ from synfly_core import Camera
 from synfly_core.processes import child, python
 from synfly_core.state import VehicleState
 from synfly_io.journal import key_of
-from synfly_ros.local_graph import isolate, private_arguments
-from synfly_ros.messages import messages
-from synfly_ros.node import SynflyNode, ros_context, spinning
+from synfly_ros.harness.local_graph import isolate, private_arguments
+from synfly_ros.runtime.messages import messages
+from synfly_ros.runtime.node import SynflyNode, ros_context, spinning
 from synfly_sim import Style, World
 
 CAMERA, VELOCITY, MINUTES = Camera.from_fov(320, 240, 90), np.array([2.0, 0, 0]), 60

@@ -2,7 +2,7 @@
 
 import json
 
-from synfly.campaign import summary
+from synfly.flights.campaign import summary
 
 OURS, PAPER, QUICK = None, "out/paper.onnx", "out/quick.onnx"
 FLIGHT_COLUMNS = ("courses", "goal", "crash", "time-out", "mean, m/s", "top, m/s", "flown, km")

@@ -1,6 +1,6 @@
 """The avoid node alone: for a simulator, or a vehicle with its own consumer of `setpoint`."""
 
-from synfly_ros.launching import launch_nodes, parameter
+from synfly_ros.runtime.launching import launch_nodes, parameter
 
 
 def generate_launch_description():

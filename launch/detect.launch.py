@@ -1,6 +1,6 @@
 """The detect node: it finds and tracks other drones, and can give `avoid` one to follow."""
 
-from synfly_ros.launching import launch_nodes, parameter
+from synfly_ros.runtime.launching import launch_nodes, parameter
 
 
 def generate_launch_description():

@@ -1,6 +1,6 @@
 """The live avoid node against `ros2 bag play`, to watch a recording in RViz. `synfly replay` scores one without ROS."""
 
-from synfly_ros.launching import launch_playback, parameter
+from synfly_ros.runtime.launching import launch_playback, parameter
 
 
 def generate_launch_description():

@@ -1,6 +1,6 @@
 """One course in Gazebo, flown by the unchanged avoid and autopilot nodes on simulated time."""
 
-from synfly_ros.launching import launch_simulation, parameter
+from synfly_ros.runtime.launching import launch_simulation, parameter
 
 
 def generate_launch_description():

@@ -1,6 +1,6 @@
 """The avoid and autopilot nodes, for a real vehicle. It starts passive and slow."""
 
-from synfly_ros.launching import launch_nodes, parameter
+from synfly_ros.runtime.launching import launch_nodes, parameter
 
 
 def generate_launch_description():

@@ -1,17 +1,29 @@
 import os
 import subprocess
 import sys
+from contextlib import ExitStack
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
 
-from synfly_ros.local_graph import isolate
+from synfly_ros.harness.local_graph import free_port, isolate
 
 isolate()
 os.environ["OMP_NUM_THREADS"] = "1"  # tests run side by side, where torch's threads would spin waiting for each other
 settings.register_profile("quick", max_examples=40, derandomize=True, deadline=None, database=None)
 settings.load_profile("quick")
+
+
+@pytest.fixture
+def stack():
+    with ExitStack() as stack:
+        yield stack
+
+
+@pytest.fixture
+def port():
+    return free_port()
 
 
 @pytest.fixture(scope="session")
@@ -38,7 +50,7 @@ def synfly():
 
 @pytest.fixture(scope="session")
 def forest_data(tmp_path_factory):
-    from synfly.rendering import render_dataset
+    from synfly.datasets.rendering import render_dataset
     from synfly_core import Camera
     from synfly_sim import Style, World
 

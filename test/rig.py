@@ -16,8 +16,8 @@ from trajectory_msgs.msg import MultiDOFJointTrajectory
 from synfly_core import Camera
 from synfly_core.frames import yaw_rotation
 from synfly_core.state import VehicleState
-from synfly_ros.messages import messages
-from synfly_ros.node import RELIABLE, SynflyNode
+from synfly_ros.runtime.messages import messages
+from synfly_ros.runtime.node import RELIABLE, SynflyNode
 
 CAMERA, STEP_S = Camera.from_fov(160, 120, 90), 1 / 30
 SENT = {

@@ -15,7 +15,7 @@ from synfly_core.resources import shipped
 from synfly_io.footage import Footage
 from synfly_io.pictures import write_picture
 from synfly_io.video import video_writer
-from synfly_ros.parameters import KNOWN
+from synfly_ros.runtime.parameters import KNOWN
 from synfly_sim.gazebo.server import find_gazebo
 
 ROOT = Path(__file__).parents[1]
@@ -120,6 +120,6 @@ def test_links_make_targets_and_launch_arguments_exist(page):
     for target in re.findall(r"(?:^|`)make ([\w./-]+)", text, re.M):
         assert f"\n{target}:" in (ROOT / "Makefile").read_text()
     for file, *arguments in commands(page, "ros2", "launch", "synfly"):
-        declared = (ROOT / "launch" / file).read_text() + (ROOT / "src/synfly_ros/launching.py").read_text()
+        declared = (ROOT / "launch" / file).read_text() + (ROOT / "src/synfly_ros/runtime/launching.py").read_text()
         for name in (argument.partition(":=")[0] for argument in arguments):
             assert name in KNOWN or f'"{name}"' in declared

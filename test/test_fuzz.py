@@ -16,7 +16,7 @@ from synfly_core import InputError
 from synfly_core.resources import shipped
 from synfly_io import Dataset
 from synfly_io.footage import Footage
-from synfly_ros.parameter_sources import given_parameters
+from synfly_ros.runtime.parameter_sources import given_parameters
 from synfly_sim import World
 from synfly_sim.scene import build_scene
 

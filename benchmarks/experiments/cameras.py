@@ -2,9 +2,9 @@
 
 from tables import FLIGHT_COLUMNS, OURS, flight_cells, header, row
 
-from genesis_perception import Vehicle
-from synfly.campaign import fly_campaign
+from synfly.flights.campaign import fly_campaign
 from synfly_core import Camera
+from synfly_core.vehicle import Vehicle
 from synfly_sim import World
 from synfly_sim.course import Course
 

@@ -2,8 +2,8 @@
 
 from tables import FLIGHT_COLUMNS, OURS, flight_cells, header, row
 
-from synfly.faulty_flight import FaultyFlight, random_outages
-from synfly.parallel import run_jobs
+from synfly.flights.faulty_flight import FaultyFlight, random_outages
+from synfly.jobs.parallel import run_jobs
 from synfly_sim import World
 from synfly_sim.course import Course
 

@@ -2,7 +2,7 @@
 
 from tables import FLIGHT_COLUMNS, OURS, PAPER, flight_cells, header, row
 
-from synfly.campaign import fly_campaign
+from synfly.flights.campaign import fly_campaign
 from synfly_sim import Style, World
 from synfly_sim.course import Course
 

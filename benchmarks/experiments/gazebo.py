@@ -2,7 +2,7 @@
 
 from tables import FLIGHT_COLUMNS, OURS, flight_cells, header, row
 
-from synfly.campaign import Engine, fly_campaign
+from synfly.flights.campaign import Engine, fly_campaign
 from synfly_sim import World
 from synfly_sim.course import Course
 

@@ -9,8 +9,8 @@ from sites import GAZEBO_SITE, ROWS, camvid_site, gazebo_site, office_site
 from tables import header, remembered, row, spread
 
 from genesis_perception.training.review import SIGNALS
-from genesis_perception.translator import Translator
-from synfly.campaign import Engine, fly_campaign
+from genesis_perception.translation.translator import Translator
+from synfly.flights.campaign import Engine, fly_campaign
 from synfly_core.resources import shipped
 from synfly_sim import World
 from synfly_sim.course import Course

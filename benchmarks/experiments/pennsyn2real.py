@@ -10,7 +10,7 @@ from sites import cached
 from tables import header, remembered, row
 
 from genesis_perception import Segmenter
-from genesis_perception.segmentation_scores import score_segmenter
+from genesis_perception.segmentation.scores import score_segmenter
 from genesis_perception.training.segmenter import train_segmenter
 from mav_detector import Detection, Detector
 from mav_detector.capture.composite import Recipe
@@ -19,9 +19,9 @@ from mav_detector.capture.key import key
 from mav_detector.detector import DetectorSettings
 from mav_detector.scores import score_detector
 from mav_detector.training.detector import train_detector
-from synfly.campaign import fly_campaign
-from synfly.compositing import composite_dataset
-from synfly.filming import Subject, film_cutouts, subjects_of
+from synfly.datasets.compositing import composite_dataset
+from synfly.datasets.filming import Subject, film_cutouts, subjects_of
+from synfly.flights.campaign import fly_campaign
 from synfly_core import Camera
 from synfly_core.resources import shipped
 from synfly_io.dataset import IGNORED

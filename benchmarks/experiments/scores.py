@@ -5,9 +5,9 @@ from pathlib import Path
 from tables import OURS, PAPER, QUICK, SCORE_COLUMNS, header, row, score_cells
 
 from genesis_perception import CollisionPredictor
-from genesis_perception.collision_card import MODEL_CAMERA
-from genesis_perception.scores import score_collision
-from synfly.rendering import render_dataset
+from genesis_perception.collision.card import MODEL_CAMERA
+from genesis_perception.collision.scores import score_collision
+from synfly.datasets.rendering import render_dataset
 from synfly_io import Dataset
 from synfly_sim import Style, World
 

@@ -13,9 +13,9 @@ from tables import SCORE_COLUMNS, header, row, score_cells
 from timing import milliseconds
 
 from genesis_perception import CollisionPredictor
-from genesis_perception.collision_card import MODEL_CAMERA
-from genesis_perception.scores import score_collision
-from genesis_perception.warp import useful_width
+from genesis_perception.collision.card import MODEL_CAMERA
+from genesis_perception.collision.scores import score_collision
+from genesis_perception.collision.warp import useful_width
 from synfly_core import Camera
 from synfly_core.frames import IDENTITY
 from synfly_core.model_file import CARD_KEY, SEAL_KEY, seal

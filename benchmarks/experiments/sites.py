@@ -9,15 +9,15 @@ import numpy as np
 from tables import remembered
 
 from genesis_perception import CollisionPredictor
-from genesis_perception.scores import score_collision
-from genesis_perception.segmentation_scores import score_segmenter
-from genesis_perception.segmenter import Segmenter
+from genesis_perception.collision.scores import score_collision
+from genesis_perception.segmentation.scores import score_segmenter
+from genesis_perception.segmentation.segmenter import Segmenter
 from genesis_perception.training.collision import train_collision
 from genesis_perception.training.segmenter import train_segmenter
 from genesis_perception.training.translator import train_translator
-from synfly.rendering import render_dataset
+from synfly.datasets.rendering import render_dataset
+from synfly.datasets.translating import translate_dataset
 from synfly.training.site_recipe import camera_for, tilts_of, train_for_site
-from synfly.translating import translate_dataset
 from synfly_core import Camera
 from synfly_core.frames import rotation_from_rpy
 from synfly_core.resources import shipped

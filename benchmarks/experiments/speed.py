@@ -11,10 +11,10 @@ from matplotlib.figure import Figure
 from scipy.stats import binomtest
 from tables import FLIGHT_COLUMNS, flight_cells, header, remembered, row
 
-from genesis_perception.collision_card import FAST
-from synfly.campaign import fly_campaign
-from synfly.flight import Flight
-from synfly.parallel import run_jobs
+from genesis_perception.collision.card import FAST
+from synfly.flights.campaign import fly_campaign
+from synfly.flights.flight import Flight
+from synfly.jobs.parallel import run_jobs
 from synfly_core.model_file import CARD_KEY
 from synfly_core.resources import shipped
 from synfly_sim import Style, World

@@ -1,8 +1,6 @@
-"""GeneSIS-RT's networks: the collision predictor, the avoider that joins it to the pilot, and the segmenter."""
+"""GeneSIS-RT's networks: the collision predictor, the segmenter and the translator."""
 
-from genesis_perception.avoider import Avoider
-from genesis_perception.predictor import CollisionPredictor
-from genesis_perception.segmenter import Segmenter
-from synfly_core.vehicle import Vehicle
+from genesis_perception.collision.predictor import CollisionPredictor
+from genesis_perception.segmentation.segmenter import Segmenter
 
-__all__ = ["Avoider", "CollisionPredictor", "Segmenter", "Vehicle"]
+__all__ = ["CollisionPredictor", "Segmenter"]

@@ -13,7 +13,8 @@ from mav_detector.follower import Follower, FollowingGoal
 from mav_detector.tracker import Tracker
 from synfly_core import Array, Camera
 from synfly_core.camera import GUESSED_FOV_DEG
-from synfly_core.frames import ORIGIN
+from synfly_core.frames import ORIGIN, rotation_and_position
+from synfly_core.observation import camera_pose
 from synfly_core.state import VehicleState
 from synfly_core.vehicle import Vehicle
 
@@ -87,8 +88,7 @@ class Spotter:
         )
         attitude, origin_m = None, ORIGIN
         if state:
-            attitude = state.world_from_body @ settings.body_from_camera
-            origin_m = state.position_m + state.world_from_body @ settings.camera_position_m
+            attitude, origin_m = rotation_and_position(camera_pose(state, settings))
         sightings = []
         for track in self._tracker.update(time_s, found[:clear], lens, attitude, origin_m, found[clear:]):
             measured = (

@@ -24,7 +24,7 @@ from synfly.commands import (
     translate,
     turntable,
 )
-from synfly.extras import remedy_for
+from synfly.commands.extras import remedy_for
 from synfly_core import InputError
 
 app = typer.Typer(

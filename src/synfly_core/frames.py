@@ -39,7 +39,14 @@ def quaternion_from_rotation(rotation: Array) -> tuple[float, float, float, floa
 
 def rigid(rotation: Array, position_m: Array) -> Array:
     """A pose as one 4x4 matrix."""
-    return np.block([[rotation, position_m[:, None]], [np.zeros(3), 1.0]])
+    pose = np.eye(4)
+    pose[:3, :3], pose[:3, 3] = rotation, position_m
+    return pose
+
+
+def rotation_and_position(pose: Array) -> tuple[Array, Array]:
+    """The parts of a 4x4 pose. They are copies, since compiled loops want contiguous arrays."""
+    return pose[:3, :3].copy(), pose[:3, 3].copy()
 
 
 def yaw_rotation(yaw_rad: float) -> Array:

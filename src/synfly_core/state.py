@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from synfly_core.arrays import Array
-from synfly_core.frames import GRAVITY_MPS2, wrap_angle, yaw_of, yaw_rotation
+from synfly_core.frames import GRAVITY_MPS2, ORIGIN, wrap_angle, yaw_of, yaw_rotation
 
 _KEPT_S = 1.0
 _SMOOTHING_S = 0.08
@@ -46,6 +46,10 @@ class VehicleState:
         turned = (turn @ part for part in (self.world_from_body, self.velocity_world_mps, self.acceleration_world_mps2))
         return VehicleState(self.time_s, turn @ self.position_m + shift_m, *turned)
 
+    def in_level_frame(self) -> "VehicleState":
+        """The same state in a world that is its own level frame: at the origin, and with no yaw."""
+        return replace(self, position_m=ORIGIN).moved(-self.yaw_rad, ORIGIN)
+
     def jumped_from(self, earlier: "VehicleState") -> bool:
         """Whether no flight leads here from the earlier state."""
         elapsed_s = max(self.time_s - earlier.time_s, 0.0)
@@ -65,6 +69,7 @@ class StateHistory:
         self._states: deque[VehicleState] = deque(maxlen=2000)
         self._imu_time_s = -math.inf
         self._imu_world_mps2 = np.zeros(3)
+        self.epoch = 0  # rises at every restart, so that nothing is matched across one
 
     @property
     def newest(self) -> VehicleState | None:
@@ -72,6 +77,7 @@ class StateHistory:
 
     def restart(self, state: VehicleState) -> None:
         """Forget a past that no longer joins up with this state."""
+        self.epoch += 1
         self._states.clear()
         self._states.append(state)
         self._imu_time_s = -math.inf

@@ -1,1 +1,1 @@
-"""The ROS 2 nodes, the links to flight controllers, and the check before flight."""
+"""The ROS 2 nodes, what they run on, the check before flight, and the harness for simulated flights."""

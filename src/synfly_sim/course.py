@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from genesis_perception import Vehicle
 from synfly_core import Camera, InputError
 from synfly_core.numbers import numbers
 from synfly_core.style import Style
+from synfly_core.vehicle import Vehicle
 from synfly_core.yaml_file import validated
 from synfly_sim.scene import Scene, build_scene
 from synfly_sim.world import World

@@ -4,11 +4,11 @@ import math
 
 import numpy as np
 
-from motion_primitives import Target
 from motion_primitives.stopping import limited
 from synfly_core import Array
 from synfly_core.frames import GRAVITY_MPS2, IDENTITY, ORIGIN, rotation_from_rpy, wrap_angle
 from synfly_core.state import VehicleState
+from synfly_flight import Target
 
 _GRAVITY = np.array([0.0, 0.0, GRAVITY_MPS2])
 # The velocity loop's gains for x, y and z are PX4's defaults.

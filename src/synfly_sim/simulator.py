@@ -7,9 +7,11 @@ from typing import Protocol
 
 import cv2
 
-from motion_primitives import Target
 from synfly_core import Array, Camera
+from synfly_core.frames import rotation_and_position
+from synfly_core.observation import camera_pose
 from synfly_core.state import VehicleState
+from synfly_flight import Target
 from synfly_sim.course import Course
 from synfly_sim.estimator import Estimator
 from synfly_sim.look import draw_look
@@ -62,7 +64,6 @@ class Simulator:
         self.scene = course.scene()
         self._look, self._renderer = draw_look(self.scene, course.style, looks), Renderer(self.scene)
         self._quadcopter, self._estimator = Quadcopter(self.scene.start_m, air), Estimator(errors)
-        self._body_from_camera = course.vehicle.body_from_camera
         self._past: deque[VehicleState] = deque(maxlen=int(errors.integers(3, 7)))
         self._steps = 0
         self.referee = Referee(
@@ -89,8 +90,8 @@ class Simulator:
         )
 
     def picture(self, state: VehicleState) -> Picture:
-        position = state.position_m + state.world_from_body @ self.course.vehicle.camera_position_m
-        shot = self._renderer.shoot(self.course.camera, position, state.world_from_body @ self._body_from_camera)
+        rotation, position_m = rotation_and_position(camera_pose(state, self.course.vehicle))
+        shot = self._renderer.shoot(self.course.camera, position_m, rotation)
         image = self._renderer.colour(shot, self._look, self._grain)
         if self.course.grey:
             image = cv2.cvtColor(cv2.cvtColor(image, cv2.COLOR_RGB2GRAY), cv2.COLOR_GRAY2RGB)

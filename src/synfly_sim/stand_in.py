@@ -14,9 +14,9 @@ import numpy as np
 from pymavlink.dialects.v20 import ardupilotmega as mavlink
 from transforms3d.euler import mat2euler
 
-from motion_primitives import Target
 from synfly_core.frames import swap_ned, swap_ned_attitude, swap_ned_yaw
 from synfly_core.state import VehicleState
+from synfly_flight import Target
 
 _SYSTEM = 7
 _BOOTED_S = 123.0  # its stamps count from its boot

@@ -7,10 +7,11 @@ import pytest
 
 from mav_detector import Detection, Tracker
 from mav_detector.follower import Follower
-from motion_primitives import Mode, Pilot, PilotSettings, Primitives, Sight, View
+from motion_primitives import Primitives, View
 from synfly_core import Camera
 from synfly_core.frames import CAMERA_FROM_OPTICAL, IDENTITY, ORIGIN, yaw_rotation
 from synfly_core.state import VehicleState
+from synfly_flight import Mode, Pilot, PilotSettings, Sight
 
 CAMERA = Camera.from_fov(640, 480, 90)
 

@@ -87,9 +87,11 @@ def test_render_evaluate_and_info(synfly, tmp_path):
 
 
 def test_flying_needs_no_torch_and_a_vehicle_no_numba():
-    code = "import sys, synfly.cli, synfly_ros.avoid, synfly_ros.autopilot, synfly_ros.detect, synfly_ros.segment"
+    nodes = ", ".join(f"synfly_ros.nodes.{name}" for name in ("avoid", "autopilot", "detect", "segment"))
+    code = f"import sys, synfly.cli, {nodes}"
     code += "; assert not {'numba', 'pyarrow'} & set(sys.modules)"
-    code += "; import synfly.flight_report, synfly.keying, synfly.compositing; assert 'torch' not in sys.modules"
+    code += "; import synfly.reports.flight_report, synfly.datasets.keying, synfly.datasets.compositing"
+    code += "; assert 'torch' not in sys.modules"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
 
 

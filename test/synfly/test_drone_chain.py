@@ -8,10 +8,10 @@ from mav_detector import Detector
 from mav_detector.boxes import centres_inside
 from synfly_io import Dataset
 from synfly_io.dataset import BOX, POSE
-from synfly_ros.detect import DetectNode
-from synfly_ros.local_graph import parameter_arguments, private_arguments
-from synfly_ros.messages import messages
-from synfly_ros.node import ros_context, spinning
+from synfly_ros.harness.local_graph import parameter_arguments, private_arguments
+from synfly_ros.nodes.detect import DetectNode
+from synfly_ros.runtime.messages import messages
+from synfly_ros.runtime.node import ros_context, spinning
 
 
 def test_from_a_turntable_video_to_detections_over_ros(synfly, forest_data, tmp_path):

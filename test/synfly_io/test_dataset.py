@@ -5,7 +5,7 @@ from itertools import islice
 import numpy as np
 import pytest
 
-from synfly.rendering import render_dataset
+from synfly.datasets.rendering import render_dataset
 from synfly_core import InputError
 from synfly_io import Dataset
 from synfly_io.split import Split

@@ -17,7 +17,7 @@ from synfly_core.frames import yaw_rotation
 from synfly_core.state import VehicleState
 from synfly_io.image_messages import camera_from_message, is_depth, rgb_from_message
 from synfly_io.motion_messages import state_from_odometry
-from synfly_ros.messages import messages
+from synfly_ros.runtime.messages import messages
 
 CAMERA = Camera.from_fov(640, 480, 90)
 

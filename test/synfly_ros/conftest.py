@@ -1,15 +1,7 @@
-from contextlib import ExitStack
-
 import pytest
 
-from synfly_ros.local_graph import free_port, parameter_arguments, private_arguments
-from synfly_ros.node import ros_context
-
-
-@pytest.fixture
-def stack():
-    with ExitStack() as stack:
-        yield stack
+from synfly_ros.harness.local_graph import parameter_arguments, private_arguments
+from synfly_ros.runtime.node import ros_context
 
 
 @pytest.fixture
@@ -22,8 +14,3 @@ def graph(stack):
         return arguments
 
     return start
-
-
-@pytest.fixture
-def port():
-    return free_port()

@@ -6,9 +6,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scenes import EYE_M, photograph, trunk, wall, world_with
 
-from motion_primitives import Target
 from synfly_core import Camera, InputError
 from synfly_core.frames import rotation_from_rpy
+from synfly_flight import Target
 from synfly_sim import Style, World
 from synfly_sim.course import Course
 from synfly_sim.look import LIGHTS, TEXTURES

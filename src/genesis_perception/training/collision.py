@@ -10,9 +10,9 @@ from sklearn.linear_model import LogisticRegression
 from torch import Tensor, nn
 from torch.nn.functional import binary_cross_entropy_with_logits
 
-from genesis_perception.collision_card import FAST, MODEL_CAMERA, TASK, CollisionSettings
-from genesis_perception.predictor import CollisionPredictor
-from genesis_perception.scores import score_collision
+from genesis_perception.collision.card import FAST, MODEL_CAMERA, TASK, CollisionSettings
+from genesis_perception.collision.predictor import CollisionPredictor
+from genesis_perception.collision.scores import score_collision
 from genesis_perception.training.examples import CLEARANCE_LIMIT_M, Batch, Examples
 from genesis_perception.training.networks import Calibrated, FieldNetwork, PaperNetwork
 from motion_primitives import BLOCKED, UNKNOWN

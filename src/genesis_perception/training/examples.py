@@ -9,9 +9,9 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from genesis_perception.collision_card import MODEL_CAMERA, CollisionSettings
-from genesis_perception.predictor import network_states, warp_for
-from genesis_perception.warp import SEEN_ALPHA, Warp, view_of
+from genesis_perception.collision.card import MODEL_CAMERA, CollisionSettings
+from genesis_perception.collision.predictor import network_states, warp_for
+from genesis_perception.collision.warp import SEEN_ALPHA, Warp, view_of
 from motion_primitives.grid import sample_states
 from motion_primitives.labels import DepthFrame
 from synfly_core import Array, Camera

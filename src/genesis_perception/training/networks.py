@@ -7,8 +7,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from genesis_perception.collision_card import MODEL_CAMERA, CollisionSettings
-from genesis_perception.warp import SEEN_ALPHA
+from genesis_perception.collision.card import MODEL_CAMERA, CollisionSettings
+from genesis_perception.collision.warp import SEEN_ALPHA
 from motion_primitives.grid import COUNT
 from synfly_core import Array
 

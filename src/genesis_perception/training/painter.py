@@ -6,7 +6,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from genesis_perception.translator import SWATCHES
+from genesis_perception.translation.translator import SWATCHES
 from synfly_core import Array, Camera
 
 _CELL_PX = 8

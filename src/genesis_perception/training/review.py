@@ -6,10 +6,10 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from genesis_perception import signals
 from genesis_perception.training.features import CELL_PX, Features
 from genesis_perception.training.translator_batches import Sources
-from genesis_perception.translator import converter_inputs
+from genesis_perception.translation import signals
+from genesis_perception.translation.translator import converter_inputs
 from synfly_core import Array
 from synfly_core.output import whole_output
 from synfly_io.pictures import encoded, tiled

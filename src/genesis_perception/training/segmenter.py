@@ -11,8 +11,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from genesis_perception.segmentation_scores import score_segmenter
-from genesis_perception.segmenter import TASK, Segmenter
+from genesis_perception.segmentation.scores import score_segmenter
+from genesis_perception.segmentation.segmenter import TASK, Segmenter
 from genesis_perception.training.segmentation_networks import DeepLab, LightSegmenter, Upsampled
 from synfly_core import InputError
 from synfly_core.model_file import STEP_PX, Card, open_model

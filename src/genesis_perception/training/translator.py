@@ -14,7 +14,7 @@ from genesis_perception.training.cycle_gan import LIGHT, PAPER, CycleGan
 from genesis_perception.training.review import SIGNALS, Reviewer
 from genesis_perception.training.swatch_learner import SwatchLearner
 from genesis_perception.training.translator_batches import Batch, Sources
-from genesis_perception.translator import TASK
+from genesis_perception.translation.translator import TASK
 from synfly_core import Array, Camera, InputError
 from synfly_core.frames import IDENTITY
 from synfly_core.model_file import STEP_PX, Card

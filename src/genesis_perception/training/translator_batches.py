@@ -10,7 +10,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from genesis_perception.translator import converter_inputs
+from genesis_perception.translation.translator import converter_inputs
 from synfly_core import Array, Camera
 from synfly_io import Dataset, Frame
 from synfly_io.augmentation import relit

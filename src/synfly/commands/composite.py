@@ -54,7 +54,7 @@ def composite(
     """
     from mav_detector.capture.composite import Recipe
     from mav_detector.capture.cutouts import read_cutouts
-    from synfly.compositing import composite_dataset
+    from synfly.datasets.compositing import composite_dataset
     from synfly_io.bags import Topics
     from synfly_io.footage import Footage
 

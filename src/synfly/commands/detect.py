@@ -37,7 +37,7 @@ def detect(
     """
     from mav_detector import Detector
     from mav_detector.spotter import Spotter, SpotterSettings
-    from synfly.detecting import CONTENTS, RESULTS, detect_in
+    from synfly.replay.detecting import CONTENTS, RESULTS, detect_in
     from synfly_core import Camera, InputError
     from synfly_core.output import whole_output
     from synfly_io.bags import Topics

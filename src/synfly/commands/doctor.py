@@ -17,7 +17,7 @@ def doctor(
     Example: synfly doctor --ros-args --params-file my.yaml -r image:=/camera/image_raw
     """
     require_ros()
-    from synfly_ros.doctor import examine
+    from synfly_ros.doctor.listener import examine
 
     checks = examine(seconds, context.args)
     healthy = all(check.ok for check in checks)

@@ -41,14 +41,14 @@ def evaluate(
     scores: dict[str, Any]
     if task == "collision":
         from genesis_perception import CollisionPredictor
-        from genesis_perception.scores import score_collision
+        from genesis_perception.collision.scores import score_collision
 
         scores = score_collision(
             CollisionPredictor(path), ((frame, about.camera) for frame in frames(data.with_depth())), seed
         )
     elif task == "segmentation":
         from genesis_perception import Segmenter
-        from genesis_perception.segmentation_scores import score_segmenter
+        from genesis_perception.segmentation.scores import score_segmenter
 
         scores = score_segmenter(Segmenter(path), frames(data.with_masks()), about.classes)
     elif task == "detection":

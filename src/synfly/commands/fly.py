@@ -69,9 +69,9 @@ def fly(
 
     Example: synfly fly --world warehouse --runs 10 --out out/warehouse
     """
-    from synfly.campaign import Engine, fly_campaign, summary
-    from synfly.flight_report import CONTENTS, write_report
-    from synfly.pages import PAGE
+    from synfly.flights.campaign import Engine, fly_campaign, summary
+    from synfly.reports.flight_report import CONTENTS, write_report
+    from synfly.reports.pages import PAGE
     from synfly_core import Camera
     from synfly_io.bags.writer import CONTENTS as BAG
     from synfly_io.bags.writer import BagWriter

@@ -54,7 +54,7 @@ def key(
     from mav_detector.capture.cutouts import CONTENTS, SHEET
     from mav_detector.capture.pose import TrackedPoses, TurntablePoses, synchronise
     from mav_detector.capture.tracks import read_tracks
-    from synfly.keying import key_footage
+    from synfly.datasets.keying import key_footage
     from synfly_core.output import check_output
     from synfly_io.bags import Topics
     from synfly_io.footage import Footage

@@ -26,11 +26,11 @@ def node(context: typer.Context, name: Annotated[Name, typer.Argument(help="Whic
     """
     require_ros()
     if name is Name.SITL:
-        from synfly.sitl import run_sitl
+        from synfly.flights.sitl import run_sitl
 
         run_sitl(context.args)
     else:
-        from synfly_ros.node import run_node
+        from synfly_ros.runtime.node import run_node
 
-        module = import_module(f"synfly_ros.{name.value}")
+        module = import_module(f"synfly_ros.nodes.{name.value}")
         run_node(getattr(module, f"{name.value.title().replace('_', '')}Node"), context.args)

@@ -54,4 +54,4 @@ def show(result: dict[str, Any], as_json: bool, text: str) -> None:
 
 def require_ros() -> None:
     """Ask before a node's messages are imported, or its process started, so that the error names ROS itself."""
-    import_module("synfly_ros.executor")
+    import_module("synfly_ros.runtime.node")

@@ -33,7 +33,7 @@ def render(
 
     Example: synfly render forest --frames 20000 --out out/forest
     """
-    from synfly.rendering import render_dataset
+    from synfly.datasets.rendering import render_dataset
     from synfly_core import Camera
     from synfly_sim import World
 

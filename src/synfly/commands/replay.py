@@ -61,10 +61,10 @@ def replay(
 
     Example: synfly replay my_bag --out out/site
     """
-    from synfly.pages import PAGE
     from synfly.replay import run
     from synfly.replay.outputs import BAG, TABLE, outputs_in
     from synfly.replay.report import write_report
+    from synfly.reports.pages import PAGE
     from synfly_io.bags import Topics
 
     parameters, calibration = avoid_parameters(params_file, camera)

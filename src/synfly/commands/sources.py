@@ -40,25 +40,25 @@ def depth_options(camera: Path | None, pose: str, offset_s: float | None) -> Any
 
 
 def avoid_parameters(path: Path | None, camera: Path | None) -> "tuple[dict[str, Any], Camera | None]":
-    """Those of a ROS parameter file that the avoider takes, and the calibration that it or `camera` names."""
-    from genesis_perception.message_avoider import AvoiderSettings
+    """Those of a ROS parameter file that the flight stack takes, and the calibration that it or `camera` names."""
     from synfly_core import Camera
-    from synfly_ros.parameter_sources import sections
-    from synfly_ros.parameters import check_names
+    from synfly_flight import StackSettings
+    from synfly_ros.runtime.parameter_sources import sections
+    from synfly_ros.runtime.parameters import check_names
 
     given: dict[str, Any] = {}
     for pattern, section in sections(path) if path else ():
         given |= section if pattern.rpartition("/")[2] in ("**", "*", "avoid") else {}
     check_names(given)
     camera = camera or given.get("camera_file")
-    parameters = {name: given[name] for name in AvoiderSettings.model_fields if name in given}
+    parameters = {name: given[name] for name in StackSettings.model_fields if name in given}
     return parameters, Camera.load(Path(camera).expanduser()) if camera else None
 
 
 def mounted_camera(path: Path | None, camera: Path | None) -> "tuple[Camera | None, Array]":
     """The calibration, and the camera's attitude on the vehicle."""
-    from genesis_perception.message_avoider import AvoiderSettings
     from synfly_core.yaml_file import validated
+    from synfly_flight import StackSettings
 
     parameters, calibration = avoid_parameters(path, camera)
-    return calibration, validated(AvoiderSettings, parameters, "parameter").body_from_camera
+    return calibration, validated(StackSettings, parameters, "parameter").body_from_camera

@@ -22,7 +22,7 @@ def translate(
 
     Example: synfly translate out/translator.onnx out/crude --out out/converted
     """
-    from synfly.translating import translate_dataset
+    from synfly.datasets.translating import translate_dataset
     from synfly_io import Dataset
 
     frames = len(translate_dataset(model, Dataset(dataset), out, seed, overwrite, ray or processes))

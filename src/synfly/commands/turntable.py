@@ -29,7 +29,7 @@ def turntable(
 
     Example: synfly turntable folding --out out/filmed
     """
-    from synfly.filming import TRACKS, VIDEO, film_cutouts, film_video, subjects_of
+    from synfly.datasets.filming import TRACKS, VIDEO, film_cutouts, film_video, subjects_of
 
     chosen, size = subjects_of(subjects), parse_resolution(resolution, 4096 * 2160)
     if keyed:

@@ -1,4 +1,4 @@
-"""Drives each model's avoider through a bag."""
+"""Drives each model's flight stack through a bag."""
 
 import math
 from collections import OrderedDict, deque
@@ -7,30 +7,29 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from genesis_perception.message_avoider import AvoiderSettings, MessageAvoider, picture_of
-from genesis_perception.scores import STATES, true_labels
-from motion_primitives import Command, Fault, Sight
+from genesis_perception.collision.scores import STATES, true_labels
 from synfly.replay.outputs import Outputs
 from synfly.replay.record import ModelRecord, Row, Snapshot
 from synfly.replay.steps import PILOT_ROLES, Step
 from synfly_core import Array, Camera, InputError
-from synfly_core.frames import CAMERA_FROM_OPTICAL, IDENTITY, rigid, yaw_rotation
+from synfly_core.frames import CAMERA_FROM_OPTICAL, IDENTITY, ORIGIN, rigid, yaw_rotation
+from synfly_core.observation import camera_pose
 from synfly_core.state import VehicleState
+from synfly_flight import Answer, Fault, FlightStack, Sight, StackSettings, events
+from synfly_flight.message_events import arrival_of, event_of, picture_of
 from synfly_io.bag_depth import WAIT_S, BagDepth
 from synfly_io.bags.bag import Entry
 from synfly_io.image_messages import camera_from_message
 from synfly_io.journal import key_of
-from synfly_io.motion_messages import time_of, vector_of
+from synfly_io.motion_messages import vector_of
 
 _AHEAD_M = 30.0
 _SPEED_STEP_MPS, _HALF_S = 0.25, 3.0  # of the image-blind baseline's kinds of state, and of its halves
 _REMEMBERED = 200
 
 
-class _Answer(NamedTuple):
-    sight: Sight | None
-    command: Command
-    reason: str
+class _Answered(NamedTuple):
+    answer: Answer
     speed_mps: float | None
 
 
@@ -42,7 +41,7 @@ class _Decision:
     key: int | None
     picture: Array | str
     camera: Camera | str
-    answers: list[_Answer | None]
+    answers: list[_Answered | None]
     message: Any = None
 
 
@@ -52,7 +51,7 @@ class BagRun:
     def __init__(
         self,
         records: list[ModelRecord],
-        by_model: list[AvoiderSettings],
+        by_model: list[StackSettings],
         camera: Camera,
         depth: BagDepth | None,
         outputs: Outputs,
@@ -62,8 +61,9 @@ class BagRun:
         self._records, self._settings, self._depth, self._outputs = records, by_model[0], depth, outputs
         self._camera: Camera | str = camera
         self._speed_mps, self._aim_ahead = speed_mps, aim_ahead
-        self._cores = [
-            MessageAvoider(record.perception, settings) for record, settings in zip(records, by_model, strict=True)
+        self._stacks = [
+            FlightStack.from_settings(record.perception, settings)
+            for record, settings in zip(records, by_model, strict=True)
         ]
         self._arrivals, self._recorded = OrderedDict[int, list[Sight]](), OrderedDict[int, Array]()
         self._waiting, self._start_s = deque[_Decision](), math.nan
@@ -72,14 +72,14 @@ class BagRun:
         self.skipped, self.unusable = 0, ""
 
     def set_goal(self, waypoints_m: Array) -> None:
-        for core in self._cores:
-            core.pilot.set_goal(waypoints_m)
+        """Before the first step, so the bag's clock has not started."""
+        self._tell_all(events.Goal(0.0, waypoints_m))
 
     def take(self, step: Step) -> None:
         (role, now_s, *_), message = step
         if role in PILOT_ROLES:
-            for core in self._cores:
-                core.take(role, now_s, message)
+            if event := event_of(role, now_s, message, self._settings):
+                self._tell_all(event)
         elif role == "camera_info":
             try:
                 self._camera = camera_from_message(message, self._settings.rectified)
@@ -94,11 +94,11 @@ class BagRun:
         elif role == "decide":
             self._decide(step)
         elif role == "watch":
-            brakes = [core.pilot.watch(now_s) for core in self._cores]
+            brakes = [stack.take(events.Tick(now_s)) for stack in self._stacks]
             if any(brakes) and self.stamps_s:  # the report starts with the first image
                 answers = [
-                    self._answer(core, now_s, None, brake) if brake else None
-                    for core, brake in zip(self._cores, brakes, strict=True)
+                    _answered(stack, brake) if brake else None
+                    for stack, brake in zip(self._stacks, brakes, strict=True)
                 ]
                 self._waiting.append(_Decision(now_s, None, "", "", answers))
         if role in ("watch", "decide"):
@@ -108,48 +108,49 @@ class BagRun:
         while self._waiting and abs(now_s - self._waiting[0].now_s) > WAIT_S:
             self._settle(self._waiting.popleft())
 
+    def _tell_all(self, event: events.Event) -> None:
+        for stack in self._stacks:
+            stack.take(event)
+
     def _arrive(self, now_s: float, message: Any) -> None:
-        time_s = time_of(message, now_s)
+        arrival = arrival_of(now_s, message)
         if not self.stamps_s:
             self._start_s = now_s
-        self.stamps_s.append(time_s)
-        self.latencies_s.append(now_s - time_s)
-        for core in self._cores:
-            if self._speed_mps is not None:
-                velocity = np.array([self._speed_mps, 0.0, 0.0])
-                core.pilot.observe_odometry(
-                    now_s, VehicleState(now_s, velocity * (now_s - self._start_s), IDENTITY, velocity)
-                )
-            if self._aim_ahead and (state := core.pilot.history.newest):
-                core.pilot.set_goal((state.position_m + _AHEAD_M * yaw_rotation(state.yaw_rad)[:, 0])[None, :2])
-        _remember(self._arrivals, key_of(message), [core.avoider.arrive(now_s, time_s) for core in self._cores])
+        self.stamps_s.append(arrival.time_s)
+        self.latencies_s.append(now_s - arrival.time_s)
+        if self._speed_mps is not None:
+            velocity = np.array([self._speed_mps, 0.0, 0.0])
+            cruising = VehicleState(now_s, velocity * (now_s - self._start_s), IDENTITY, velocity)
+            self._tell_all(events.Odometry(now_s, cruising))
+        for stack in self._stacks:
+            if self._aim_ahead and (state := stack.history.newest):
+                ahead_m = state.position_m + _AHEAD_M * yaw_rotation(state.yaw_rad)[:, 0]
+                stack.take(events.Goal(now_s, ahead_m[None, :2]))
+        self._tell_all(arrival)
+        _remember(self._arrivals, key_of(message), [stack.sight_for(arrival) for stack in self._stacks])
 
     def _decide(self, step: Step) -> None:
         event, key = step.event, key_of(step.message)
         if key not in self._arrivals:
             return
-        picture, answers = picture_of(step.message, self._camera), list[_Answer | None]()
-        for core, arrived in zip(self._cores, self._arrivals[key], strict=True):
+        picture, answers = picture_of(step.message, self._camera), list[_Answered | None]()
+        for stack, arrived in zip(self._stacks, self._arrivals[key], strict=True):
             if event.fault in Fault.__members__:
                 sight = replace(arrived, fault=Fault[event.fault], detail=event.detail)
             else:
-                sight = core.look(arrived, picture, self._camera)
-            answers.append(self._answer(core, event.now_s, sight, core.pilot.decide(event.now_s, sight)))
+                sight = stack.look(arrived, picture, self._camera)
+            answers.append(_answered(stack, stack.take(events.FrameSeen(event.now_s, sight))))
         if sight.probabilities is None and not event.fault:
             self.skipped, self.unusable = self.skipped + 1, sight.detail
         self._waiting.append(_Decision(event.now_s, key, picture, self._camera, answers, step.message))
 
-    @staticmethod
-    def _answer(core: MessageAvoider, now_s: float, sight: Sight | None, command: Command) -> _Answer:
-        state = sight.state if sight else core.pilot.history.newest
-        return _Answer(sight, command, core.reason(now_s, command), state.speed_mps if state else None)
-
     def _settle(self, decision: _Decision) -> None:
         depth_m, time_s = self._depth_of(decision), decision.now_s - self._start_s
         recorded = None if decision.key is None else self._recorded.get(decision.key)
-        for core, record, answer in zip(self._cores, self._records, decision.answers, strict=True):
-            if answer is None:
+        for stack, record, answered in zip(self._stacks, self._records, decision.answers, strict=True):
+            if answered is None:
                 continue
+            answer, speed_mps = answered
             sight, command, snapshot = answer.sight, answer.command, None
             acceleration = command.acceleration_world_mps2
             row = Row(
@@ -157,21 +158,21 @@ class BagRun:
                 sight.time_s if sight else None,
                 command.mode.value,
                 answer.reason,
-                answer.speed_mps,
+                speed_mps,
                 *acceleration.tolist(),
             )
             if sight:
                 difference = None if recorded is None else math.dist(recorded, acceleration)
                 row = row._replace(latency_s=decision.now_s - sight.time_s, difference_mps2=difference)
-                snapshot = self._snapshot(core, record, decision, sight, acceleration, depth_m)
+                snapshot = self._snapshot(stack, record, decision, sight, acceleration, depth_m)
             record.add(row, snapshot)
             if record is self._records[0]:
-                frame, primitives = core.goals.world_frame or "odom", record.perception.settings.primitives
+                frame, primitives = stack.world_frame or "odom", record.perception.settings.primitives
                 self._outputs.answer(decision.now_s, frame, sight, command, primitives)
 
     def _snapshot(
         self,
-        core: MessageAvoider,
+        stack: FlightStack,
         record: ModelRecord,
         decision: _Decision,
         sight: Sight,
@@ -181,11 +182,8 @@ class BagRun:
         picture, camera, state = decision.picture, decision.camera, sight.state
         if sight.probabilities is None or isinstance(picture, str) or isinstance(camera, str):
             return None
-        query, labels, time_s = (
-            core.avoider.query(state, picture, camera.for_image(picture)),
-            None,
-            decision.now_s - self._start_s,
-        )
+        query = stack.query(sight, picture, camera.for_image(picture))
+        labels, time_s = None, decision.now_s - self._start_s
         if (
             depth_m is not None
             and sight.view
@@ -202,14 +200,14 @@ class BagRun:
         return Snapshot(time_s, query, sight.probabilities, commanded, labels, message=decision.message)
 
     def _depth_of(self, decision: _Decision) -> Array | None:
-        sight, history = decision.answers[0] and decision.answers[0].sight, self._cores[0].pilot.history
+        first, history = decision.answers[0], self._stacks[0].history
+        sight = first.answer.sight if first else None
         if not (self._depth and sight and isinstance(decision.camera, Camera)):
             return None
-        mount = rigid(self._settings.body_from_camera @ CAMERA_FROM_OPTICAL, np.array(self._settings.camera_position_m))
 
         def world_from_optical(time_s: float) -> Array:
-            state = history.at(time_s)
-            return rigid(state.world_from_body, state.position_m) @ mount if state else mount
+            state = history.at(time_s) or VehicleState(time_s, ORIGIN, IDENTITY, ORIGIN)
+            return np.asarray(camera_pose(state, self._settings) @ rigid(CAMERA_FROM_OPTICAL, ORIGIN))
 
         try:
             return self._depth.at(
@@ -218,6 +216,11 @@ class BagRun:
         except InputError:
             self.skipped += 1
             return None
+
+
+def _answered(stack: FlightStack, answer: Answer) -> _Answered:
+    state = answer.sight.state if answer.sight else stack.history.newest
+    return _Answered(answer, state.speed_mps if state else None)
 
 
 def _remember(recent: OrderedDict[int, Any], key: int, value: Any) -> None:

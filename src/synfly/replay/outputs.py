@@ -9,9 +9,10 @@ from typing import Any
 
 import numpy as np
 
-from motion_primitives import Command, Primitives, Sight
+from motion_primitives import Primitives
 from motion_primitives.grid import SIDE
 from synfly.replay.record import Row
+from synfly_flight import Command, Sight
 from synfly_io.bags import BagWriter, bag_messages
 
 TABLE, BAG = "frames.csv", "outputs.mcap"

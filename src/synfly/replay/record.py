@@ -10,8 +10,8 @@ from typing import Any, NamedTuple
 import cv2
 import numpy as np
 
-from genesis_perception.predictor import Perception, Query
-from genesis_perception.scores import Tally
+from genesis_perception.collision.predictor import Perception, Query
+from genesis_perception.collision.scores import Tally
 from mav_detector import Detection
 from motion_primitives import BLOCKED
 from motion_primitives.grid import PASS_PROBABILITY
@@ -56,11 +56,13 @@ class Snapshot:
 
     def small(self, finder: DroneFinder | None) -> "Snapshot":
         """As it is kept for the report. Drones are looked for in the whole image, which has the pixels to show them."""
-        whole = self.query.image_rgb if self.message is None else rgb_from_message(self.message)
-        camera = self.query.camera.at_width(min(_KEPT_WIDTH_PX, whole.shape[1]))
+        seen = self.query.observation
+        whole = seen.image_rgb if self.message is None else rgb_from_message(self.message)
+        camera = seen.camera.at_width(min(_KEPT_WIDTH_PX, whole.shape[1]))
         drones = finder.start(whole, camera.width / whole.shape[1]) if finder else ()
         image = cv2.resize(whole, (camera.width, camera.height))
-        return replace(self, query=replace(self.query, image_rgb=image, camera=camera), drones=drones, message=None)
+        query = replace(self.query, observation=replace(seen, image_rgb=image, camera=camera))
+        return replace(self, query=query, drones=drones, message=None)
 
 
 @dataclass

@@ -3,10 +3,10 @@
 from pathlib import Path
 from typing import Any
 
-from genesis_perception.overlay import DROP_M
-from synfly.pages import PAGE, picture_of, write_page
+from genesis_perception.collision.overlay import DROP_M
 from synfly.replay.record import ModelRecord, Row, Snapshot
 from synfly.replay.run import Replay
+from synfly.reports.pages import PAGE, picture_of, write_page
 
 _MOST_CHANGES = 20_000
 

@@ -8,11 +8,9 @@ import numpy as np
 from pydantic import ValidationError
 
 from genesis_perception import CollisionPredictor
-from genesis_perception.message_avoider import AvoiderSettings
-from genesis_perception.predictor import Query
-from genesis_perception.scores import STATES, scored_states, true_labels
+from genesis_perception.collision.predictor import Query
+from genesis_perception.collision.scores import STATES, scored_states, true_labels
 from mav_detector import Detector
-from motion_primitives.limits import limits_for
 from synfly.replay.bag_run import BagRun
 from synfly.replay.drone_finder import DroneFinder
 from synfly.replay.outputs import Outputs
@@ -20,9 +18,12 @@ from synfly.replay.record import ModelRecord, Row, Snapshot
 from synfly.replay.steps import as_journalled, as_recorded
 from synfly_core import Camera, InputError
 from synfly_core.frames import ORIGIN
+from synfly_core.observation import Observation
 from synfly_core.progress import progress
 from synfly_core.thinning import Thinned
 from synfly_core.yaml_file import validated
+from synfly_flight import StackSettings
+from synfly_flight.safety.limits import limits_for
 from synfly_io.bag_depth import BagDepth, DepthOptions
 from synfly_io.bags import Bag, Topics, find_topics, is_bag
 from synfly_io.bags.topics import first_messages
@@ -100,7 +101,7 @@ def _replay_bag(request: Request, result: Replay, outputs: Outputs) -> None:
     first = first_messages(bag, {topics.camera_info, topics.journal} - {""})
     given = _flown_with(first.get(topics.journal)) | request.parameters
     by_model = [
-        validated(AvoiderSettings, limits_for(record.perception.settings.primitives) | given, "parameter")
+        validated(StackSettings, limits_for(record.perception.settings.primitives) | given, "parameter")
         for record in result.records
     ]
     settings = by_model[0]
@@ -158,7 +159,7 @@ def _flown_with(first_page: Any) -> dict[str, Any]:
 
 def _score_stills(request: Request, result: Replay) -> None:
     """Each frame is scored at all the sampled states, and pictured at one of them."""
-    mount = validated(AvoiderSettings, request.parameters, "parameter").body_from_camera
+    mount = validated(StackSettings, request.parameters, "parameter").body_from_camera
     stills = Footage(request.source, request.camera, request.topics, request.depth, mount)
     if (camera := stills.camera) is None:
         raise InputError(f"{request.source} has no calibration: pass one with --camera FILE")
@@ -171,14 +172,8 @@ def _score_stills(request: Request, result: Replay) -> None:
         for index, still in enumerate(stills):
             update(0.0, f"{index:,} frames")
             for record, (velocity, acceleration) in zip(result.records, states, strict=True):
-                query = Query(
-                    still.image_rgb,
-                    camera.for_image(still.image_rgb),
-                    still.level_from_camera,
-                    ORIGIN,
-                    velocity,
-                    acceleration,
-                )
+                observation = Observation.still(still.image_rgb, camera.for_image(still.image_rgb))
+                query = Query(observation, still.level_from_camera, ORIGIN, velocity, acceleration)
                 (probabilities, view), labels, shown = record.perception.answer(query), None, index % STATES
                 if still.depth_m is not None:
                     labels = true_labels(record.perception, query, still.depth_m)

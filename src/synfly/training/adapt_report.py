@@ -6,13 +6,15 @@ from typing import Any
 import cv2
 import numpy as np
 
-from genesis_perception import CollisionPredictor, Segmenter, signals
-from genesis_perception.overlay import draw_primitives
-from genesis_perception.predictor import Query
+from genesis_perception import CollisionPredictor, Segmenter
+from genesis_perception.collision.overlay import draw_primitives
+from genesis_perception.collision.predictor import Query
+from genesis_perception.translation import signals
 from motion_primitives.grid import PASS_PROBABILITY
-from synfly.pages import jpeg_text, write_page
+from synfly.reports.pages import jpeg_text, write_page
 from synfly_core import Array, Camera
 from synfly_core.frames import ORIGIN
+from synfly_core.observation import Observation
 from synfly_io import Dataset, Frame
 from synfly_io.pictures import resized
 from synfly_sim.look import class_colours
@@ -71,7 +73,8 @@ def write_adapt_report(
 
 
 def _query(frame: Frame, camera: Camera) -> Query:
-    return Query(frame.image, camera, frame.level_from_camera, ORIGIN, _CRUISE_MPS, 0 * _CRUISE_MPS)
+    observation = Observation.still(frame.image, camera)
+    return Query(observation, frame.level_from_camera, ORIGIN, _CRUISE_MPS, 0 * _CRUISE_MPS)
 
 
 def _text(image: Array) -> str:

@@ -11,14 +11,15 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from genesis_perception import CollisionPredictor, signals
+from genesis_perception import CollisionPredictor
 from genesis_perception.training.translator import LEAST_FRAMES, train_translator
-from genesis_perception.translator import Translator
-from synfly.parallel import Workers
-from synfly.rendering import render_dataset
+from genesis_perception.translation import signals
+from genesis_perception.translation.translator import Translator
+from synfly.datasets.rendering import render_dataset
+from synfly.datasets.translating import translate_dataset
+from synfly.jobs.parallel import Workers
 from synfly.training.adapt_report import write_adapt_report
 from synfly.training.site_recipe import SEGMENTATION_WIDTH_PX, camera_for, tilts_of, train_for_site
-from synfly.translating import translate_dataset
 from synfly_core import InputError
 from synfly_core.model_file import open_model
 from synfly_core.output import check_output, whole_output

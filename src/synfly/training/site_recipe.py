@@ -4,7 +4,7 @@ from pathlib import Path
 
 import numpy as np
 
-from genesis_perception.collision_card import MODEL_CAMERA
+from genesis_perception.collision.card import MODEL_CAMERA
 from genesis_perception.training.collision import train_collision
 from genesis_perception.training.segmenter import train_segmenter
 from synfly_core import Array, Camera

@@ -9,10 +9,10 @@ from pathlib import Path
 
 import numpy as np
 
-from motion_primitives import Target
 from synfly_core import Array
 from synfly_core.frames import GRAVITY_MPS2
 from synfly_core.state import StateHistory, VehicleState
+from synfly_flight import Target
 from synfly_sim.course import Course
 from synfly_sim.estimator import Estimator
 from synfly_sim.gazebo import records

@@ -1,0 +1,1 @@
+"""Simulated flights: in one process or over ROS, alone or behind another drone, and with faults."""

@@ -1,0 +1,107 @@
+"""Flies one simulated course in this process."""
+
+from functools import cache
+
+from genesis_perception import CollisionPredictor
+from genesis_perception.collision.baselines import BASELINES, Oracle
+from genesis_perception.collision.predictor import Perception
+from synfly.flights.flight_log import FlightLog, Moment
+from synfly_core import Array
+from synfly_flight import Command, FlightStack, Guard, GuardSettings, PilotSettings, Setpoint, events
+from synfly_flight.safety.limits import limits_for
+from synfly_io.bags import BagWriter, bag_messages
+from synfly_io.message_builder import WORLD_FRAME
+from synfly_sim.course import Course
+from synfly_sim.referee import Verdict
+from synfly_sim.simulator import Picture, Readings, Simulator
+from synfly_sim.topics import CLOCK_START_S, reading_messages
+
+
+@cache
+def load_perception(model: str | None, speed_cap_mps: float) -> Perception:
+    return BASELINES[model](speed_cap_mps) if model in BASELINES else CollisionPredictor.load(model)
+
+
+def limits_of(course: Course, model: str | None) -> dict[str, float]:
+    """A simulated vehicle is as agile as its model asks."""
+    primitives = load_perception(model, course.speed_cap_mps).settings.primitives
+    return {"speed_cap_mps": course.speed_cap_mps} | limits_for(primitives)
+
+
+def stack_for(course: Course, model: str | None) -> FlightStack:
+    perception = load_perception(model, course.speed_cap_mps)
+    perception.settings.check_height(course.world.flying_height_m)
+    return FlightStack(perception, PilotSettings(**limits_of(course, model)), course.vehicle)
+
+
+class Flight:
+    """The chain of a vehicle without its middleware: sensors, flight stack, guard, flight controller."""
+
+    def __init__(
+        self, course: Course, model: str | None, log: FlightLog | None = None, bag: BagWriter | None = None
+    ) -> None:
+        self.simulator, self.stack, self._log = Simulator(course), stack_for(course, model), log
+        self._with_depth = isinstance(self.stack.perception, Oracle)  # no network may see the truth
+        self.guard = Guard(GuardSettings(**limits_of(course, model)), self.simulator.truth)
+        self._give_goal()
+        self._bag = bag
+        if bag:
+            bag.write(
+                "/goal_pose",
+                CLOCK_START_S,
+                bag_messages.pose(bag_messages.header(CLOCK_START_S, WORLD_FRAME), self.simulator.scene.goal_m),
+            )
+
+    def run(self) -> Verdict:
+        while not (verdict := self.simulator.referee.verdict):
+            self.step()
+        return verdict
+
+    def step(self) -> None:
+        simulator = self.simulator
+        simulator.referee.observe(simulator.truth)
+        readings = simulator.step(self.guard.target(simulator.truth.time_s, simulator.truth, self._veto()))
+        command = self._answer(simulator.truth.time_s, readings)
+        if command and command.setpoint:
+            self._accept(command.setpoint)
+        if self._bag:
+            _record(self._bag, readings, command)
+
+    def _give_goal(self) -> None:
+        self.stack.take(events.Goal(self.simulator.truth.time_s, self.simulator.scene.goal_m[None, :2]))
+
+    def _answer(self, now_s: float, readings: Readings) -> Command | None:
+        self.stack.take(events.Imu(now_s, now_s, readings.specific_force_body_mps2))
+        self.stack.take(events.Odometry(now_s, readings.odometry))
+        return self._answer_picture(now_s, readings.picture) if readings.picture else self._tick(now_s)
+
+    def _tick(self, now_s: float) -> Command | None:
+        brake = self.stack.take(events.Tick(now_s))
+        return brake.command if brake else None
+
+    def _answer_picture(self, now_s: float, picture: Picture, shown_rgb: Array | None = None) -> Command:
+        depth_m = picture.depth_m() if self._with_depth else None
+        answer = self.stack.take(events.Frame(now_s, picture.truth.time_s, picture.image_rgb, picture.camera, depth_m))
+        sight, command = answer.sight, answer.command
+        if self._log and sight and sight.probabilities is not None and command.setpoint:
+            image_rgb = picture.image_rgb if shown_rgb is None else shown_rgb
+            commanded = command.acceleration_world_mps2, command.mode.value, command.reason
+            self._log.add(Moment(picture.truth, image_rgb, sight.probabilities, *commanded))
+        return command
+
+    def _accept(self, setpoint: Setpoint) -> None:
+        self.guard.accept(self.simulator.truth.time_s, setpoint)
+
+    def _veto(self) -> str:
+        return ""
+
+
+def _record(bag: BagWriter, readings: Readings, command: Command | None) -> None:
+    now_s = readings.odometry.time_s + CLOCK_START_S
+    for topic, message in reading_messages(bag_messages, readings, CLOCK_START_S, with_depth=True):
+        bag.write(f"/{topic}", now_s, message)
+    if command:
+        header = bag_messages.header(
+            readings.picture.truth.time_s + CLOCK_START_S if readings.picture else now_s, WORLD_FRAME
+        )
+        bag.write("/cmd_accel", now_s, bag_messages.acceleration(header, command.acceleration_world_mps2))

@@ -1,0 +1,1 @@
+"""The pilot: goals and probabilities go in, and a command with its reason comes out."""

@@ -1,0 +1,190 @@
+"""The pilot: probabilities, image health, states and times go in, and a command with its reason comes out.
+
+It does no I/O and reads no clock, so a node, the simulator and a replay all get the same answers.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from pydantic import Field
+
+from motion_primitives.grid import Primitives
+from motion_primitives.selection import Selector
+from motion_primitives.stopping import Stopper
+from motion_primitives.view import View
+from synfly_core import Array, InputError
+from synfly_core.frames import wrap_angle, yaw_rotation
+from synfly_core.state import VehicleState
+from synfly_flight.pilot.command import Command, Fault, Mode, Setpoint
+from synfly_flight.pilot.leader import Leader
+from synfly_flight.pilot.route import Route
+from synfly_flight.pilot.steering import Decision, Steering
+from synfly_flight.safety.limits import Limits
+from synfly_flight.safety.watchdog import Watchdog
+
+_FLOWN_BY_HAND_M = 0.3
+_RECKONED_STOP_MPS = 0.05
+
+
+class PilotSettings(Limits):
+    arrival_m: float = Field(default=0.5, ge=0.2)
+
+
+@dataclass(frozen=True)
+class Sight:
+    """What came of one image: probabilities for the state at its time, or a fault, or both."""
+
+    time_s: float
+    arrived_s: float
+    state: VehicleState | None = None
+    probabilities: Array | None = None
+    view: View | None = None
+    fault: Fault | None = None
+    detail: str = ""
+    epoch: int = 0  # of the history that `state` came from
+
+
+class Pilot:
+    def __init__(self, primitives: Primitives, settings: PilotSettings) -> None:
+        settings.check(primitives)
+        self._targets_mps2, self._arrival_m = primitives.targets_mps2, settings.arrival_m
+        self._watchdog = Watchdog(settings.timeout_s)
+        self._steering = Steering(
+            Selector(primitives, settings.speed_cap_mps, settings.brake_mps2), settings.speed_cap_mps
+        )
+        self._stopper = Stopper(settings.brake_mps2)
+        self.history = self._watchdog.history
+        self._engaged: bool | None = None  # None: nobody has said, which counts as engaged
+        self._route: Route | None = None
+        self._refusal = ""
+        self._leader: Leader | None = None
+        self._altitude_m: float | None = None
+        self._yaw_rad: float | None = None
+        self._acceleration_mps2 = np.zeros(2)
+        self._reckoned_mps = np.zeros(2)  # the last good velocity, plus all that was commanded since
+
+    def set_engaged(self, engaged: bool) -> None:
+        if engaged != self._engaged:
+            self._engaged, self._route, self._refusal = engaged, None, ""
+            self._hold_here()
+
+    def set_goal(self, waypoints_m: Array) -> None:
+        """Fly through points (n, 2) of the odometry's world. A goal that comes while disengaged is dropped."""
+        if not len(waypoints_m) or not np.isfinite(waypoints_m).all():
+            raise InputError("the goal is empty, or holds NaN or infinity")
+        if self._engaged is False or (self._route and np.array_equal(self._route.waypoints_m, waypoints_m)):
+            return
+        if self._engaged is None and not self._route:
+            self._hold_here()
+        self._route, self._refusal, self._leader = Route(waypoints_m), "", None
+
+    def follow(self, now_s: float, goal_m: Array, yaw_rad: float, distance_m: float) -> None:
+        """Fly to a moving goal, which must keep coming. The followed drone is `distance_m` from it, along `yaw_rad`."""
+        leader_m = goal_m + distance_m * np.array([np.cos(yaw_rad), np.sin(yaw_rad)])
+        if not np.isfinite(leader_m).all():
+            raise InputError("the goal holds NaN or infinity, or has no orientation")
+        if self._route and self._leader:
+            self._route.move(goal_m)
+        else:
+            self.set_goal(goal_m[None])
+        self._leader = Leader(now_s, leader_m)
+
+    def refuse_goal(self, why: str) -> None:
+        """The user no longer wants the old goal, and the new one cannot be flown: stop."""
+        self._route, self._refusal = None, why
+
+    def observe_odometry(self, now_s: float, state: VehicleState) -> None:
+        self._tick(now_s)
+        climb_m = self._watchdog.odometry(now_s, state)
+        if climb_m is None:
+            return
+        self._reckoned_mps = state.velocity_world_mps[:2]
+        if self._altitude_m is None or self._engaged is False:
+            self._hold_here()
+            return
+        self._altitude_m += climb_m  # the numbers jumped, not the vehicle
+        # With no word on engagement, the take-off is still to come: the ground's altitude must not be kept.
+        if self._engaged is None and not self._route and abs(state.position_m[2] - self._altitude_m) > _FLOWN_BY_HAND_M:
+            self._hold_here()
+
+    def observe_image(self, now_s: float) -> None:
+        """An image has come. Its `Sight` should follow."""
+        self._tick(now_s)
+        self._watchdog.image_arrived(now_s)
+
+    def faults(self, now_s: float) -> list[tuple[Fault, str]]:
+        return self._watchdog.faults(now_s)
+
+    def watch(self, now_s: float) -> Command | None:
+        """Call this often, whatever the network is doing. It answers with a brake while there is a fault."""
+        self._tick(now_s)
+        faults = self.faults(now_s)
+        if not faults:
+            return None
+        fault, detail = faults[0]
+        self._steering.reset()
+        if fault is Fault.ODOMETRY_JUMPED:
+            self._stopper.release()
+            self._yaw_rad = None
+        return self._command(now_s, Decision(Mode.BRAKING, fault.explained(detail)), fault)
+
+    def decide(self, now_s: float, sight: Sight) -> Command:
+        """Answer one image."""
+        self._tick(now_s)
+        self._watchdog.image_answered(now_s, sight.time_s, sight.arrived_s, sight.fault, sight.detail)
+        if brake := self.watch(now_s):
+            return brake
+        if self._route and self._leader and not self._leader.is_fresh(now_s):
+            self.refuse_goal("the followed drone's position stopped coming")
+        decision = self._decision(sight)
+        if self._route and self._leader and sight.state and sight.view:
+            decision = self._leader.kept_in_view(decision, sight.state, sight.view)
+        return self._command(now_s, decision, state=sight.state)
+
+    def _decision(self, sight: Sight) -> Decision:
+        if self._engaged is False:
+            return Decision(Mode.WAITING, "not engaged")
+        if self._route is None:
+            self._steering.reset()
+            return Decision(Mode.WAITING, f"goal refused: {self._refusal}" if self._refusal else "no goal")
+        if sight.state is None or sight.probabilities is None or sight.view is None:
+            return Decision(Mode.BRAKING, "the image came before the first odometry")
+        aim_m = self._route.aim_m(sight.state.position_m[:2], self._arrival_m)
+        if self._route.arrived:
+            self._steering.reset()
+            return Decision(Mode.ARRIVED, "at the goal")
+        return self._steering.decide(sight.state, sight.probabilities, sight.view, self._route, aim_m)
+
+    def _command(
+        self, now_s: float, decision: Decision, fault: Fault | None = None, state: VehicleState | None = None
+    ) -> Command:
+        newest = self.history.newest
+        if newest is None or self._altitude_m is None:
+            return Command(decision.mode, decision.reason, None, fault=fault)
+        if decision.primitive is not None and state is not None:
+            self._stopper.release()
+            acceleration = yaw_rotation(state.yaw_rad)[:2, :2] @ self._targets_mps2[decision.primitive]
+        elif self._watchdog.has_odometry(now_s):
+            acceleration = self._stopper.hold(newest.position_m[:2], newest.velocity_world_mps[:2])
+        else:
+            # The last estimate never slows, so braking against it would fly the vehicle backwards without end.
+            self._stopper.release()
+            stopped = np.hypot(*self._reckoned_mps) < _RECKONED_STOP_MPS
+            acceleration = np.zeros(2) if stopped else self._stopper.brake(self._reckoned_mps)
+        if decision.yaw_rad is not None:
+            self._yaw_rad = wrap_angle(decision.yaw_rad)
+        elif self._yaw_rad is None:
+            self._yaw_rad = newest.yaw_rad
+        self._acceleration_mps2 = acceleration
+        setpoint = Setpoint(acceleration, self._altitude_m, self._yaw_rad)
+        return Command(decision.mode, decision.reason, setpoint, decision.primitive, fault)
+
+    def _hold_here(self) -> None:
+        newest = self.history.newest
+        self._altitude_m = None if newest is None else float(newest.position_m[2])
+        self._yaw_rad = None
+        self._stopper.release()
+        self._steering.reset()
+
+    def _tick(self, now_s: float) -> None:
+        self._reckoned_mps = self._reckoned_mps + self._acceleration_mps2 * min(self._watchdog.tick(now_s), 0.3)

@@ -1,0 +1,57 @@
+"""Listens to a simulated flight's topics, and joins what `avoid` said of each picture."""
+
+from collections import OrderedDict
+from collections.abc import Callable
+from typing import Any
+
+from diagnostic_msgs.msg import DiagnosticArray
+from geometry_msgs.msg import AccelStamped
+from rclpy.time import Time
+from sensor_msgs.msg import Image
+
+from synfly_core import Array
+from synfly_io.image_messages import pixels_from_message
+from synfly_io.motion_messages import vector_of
+from synfly_ros.runtime.node import RELIABLE, SynflyNode
+from synfly_sim.simulator import Picture
+
+_PENDING = 30
+
+
+class Recorder(SynflyNode):
+    """Calls `on_answer` with the picture, its probabilities, the commanded acceleration, the mode and the reason."""
+
+    def __init__(self, on_answer: Callable[[Picture, Array, Array, str, str], None]) -> None:
+        super().__init__("recorder")
+        self._on_answer = on_answer
+        self._parts: OrderedDict[int, dict[str, Any]] = OrderedDict()
+        self._status = {"mode": "waiting", "reason": "starting"}
+        self.create_subscription(Image, "collision_probability", self._on_grid, RELIABLE)
+        self.create_subscription(AccelStamped, "cmd_accel", self._on_command, RELIABLE)
+        self.create_subscription(DiagnosticArray, "/diagnostics", self._on_diagnostics, RELIABLE)
+
+    def on_picture(self, stamp_ns: int, picture: Picture) -> None:
+        self._parts[stamp_ns] = {"picture": picture}
+        if len(self._parts) > _PENDING:
+            self._parts.popitem(last=False)
+
+    def _on_grid(self, message: Image) -> None:
+        self._join(message, "grid", pixels_from_message(message).ravel())
+
+    def _on_command(self, message: AccelStamped) -> None:
+        self._join(message, "command", vector_of(message.accel.linear)[:2])
+
+    def _on_diagnostics(self, message: DiagnosticArray) -> None:
+        for status in message.status:
+            if status.name.endswith("/avoid"):
+                self._status = {pair.key: pair.value for pair in status.values}
+
+    def _join(self, message: Any, name: str, value: Array) -> None:
+        stamp_ns = Time.from_msg(message.header.stamp).nanoseconds
+        parts = self._parts.get(stamp_ns, {})
+        parts[name] = value
+        if len(parts) == 3:
+            del self._parts[stamp_ns]
+            self._on_answer(
+                parts["picture"], parts["grid"], parts["command"], self._status["mode"], self._status["reason"]
+            )
