@@ -4,7 +4,7 @@ SYNFLY := $(BIN)/synfly
 # The release that the tests and the shipped model were made with. Any from 2.9 should serve.
 TORCH ?= torch==2.14.1 torchvision==0.29.1
 
-.PHONY: demo test lint models collision-model fast-model segmenter-model detector-model experiments bench gazebo gpu
+.PHONY: demo test lint models range-model fast-model collision-model fast-collision-model segmenter-model detector-model experiments bench gazebo gpu
 .SECONDARY:
 
 demo: .venv/ros.done  ## Fly a forest through the ROS nodes, and write a page to watch it on
@@ -58,14 +58,47 @@ FAST := $(MEMORY) $(SYNFLY) train collision $(addprefix out/data/,forest forest 
 out/data/%: | .venv/dev.done
 	$(SYNFLY) render $* --frames $(FRAMES_$*) --out $@
 
-models: collision-model fast-model segmenter-model detector-model
+# Each is WORLD-LENS-RESOLUTION-FRAMES, and then -fast for clips at speed.
+CLIPS := $(addprefix out/clips/, \
+	gantries-90-128x96-36000 gantries-65-128x96-10000 gantries-105-128x96-6000 \
+	thicket-90-128x96-30000 thicket-65-128x96-10000 \
+	rooms-58-144x96-32000 rooms-75-128x96-14000 rooms-90-128x96-20000 office-70-144x80-10000 \
+	traffic-82-208x64-30000 traffic-60-128x96-10000 traffic-90-128x96-6000 \
+	forest-90-128x96-20000 warehouse-90-128x96-20000 aisles-90-128x96-10000 \
+	courtyard-90-128x96-14000 courtyard-60-144x96-6000 \
+	jumble-90-128x96-14000 jumble-110-128x96-6000 jumble-70-144x80-10000)
+BARRIERS := $(addprefix out/clips/,barriers-90-128x96-56000 barriers-68-128x96-12000)
+CLOSE := $(addprefix out/clips/,boughs-90-128x96-40000 fences-90-128x96-20000 slopes-90-128x96-36000 \
+	lanes-82-208x64-16000-fast lanes-90-128x96-8000-fast traffic-82-208x64-30000-fast forest-90-128x96-12000-fast)
+BOOMS := out/clips/booms-90-128x96-32000
+AT_SPEED := $(addprefix out/clips/,forest-90-128x96-36000-fast courtyard-90-128x96-8000-fast warehouse-90-128x96-8000-fast)
+RANGE := $(MEMORY) $(SYNFLY) train range
+part = $(word $1,$(subst -, ,$*))
+
+out/clips/%: | .venv/dev.done
+	$(SYNFLY) render $(call part,1) --clips --fov $(call part,2) --resolution $(call part,3) --frames $(call part,4) \
+		$(addprefix --,$(call part,5)) --out $@
+
+models: range-model fast-model collision-model fast-collision-model segmenter-model detector-model
+
+# Each stage adds worlds, and those that it names twice are drawn from twice as often.
+range-model: $(CLIPS) $(BARRIERS) $(CLOSE) $(BOOMS)
+	$(RANGE) $(CLIPS) --minutes 12 --out out/range_1.onnx --overwrite
+	$(RANGE) $(CLIPS) $(BARRIERS) --from out/range_1.onnx --rate 1 --seed 1 --minutes 40 --out out/range_2.onnx --overwrite
+	$(RANGE) $(CLIPS) $(BARRIERS) $(CLOSE) $(CLOSE) out/clips/rooms-58-144x96-32000 \
+		--from out/range_2.onnx --rate 0.8 --seed 2 --minutes 60 --out out/range_3.onnx --overwrite
+	$(RANGE) $(CLIPS) $(BARRIERS) $(CLOSE) $(BOOMS) $(BOOMS) $(BOOMS) $(BOOMS) out/clips/rooms-58-144x96-32000 \
+		--from out/range_3.onnx --rate 0.4 --seed 3 --minutes 14 --out models/range.onnx --overwrite
+
+fast-model: $(AT_SPEED) $(BOOMS) out/clips/boughs-90-128x96-40000  ## After range-model
+	$(RANGE) $(AT_SPEED) $^ --from out/range_3.onnx --fast --seed 4 --minutes 6 --out models/fast.onnx --overwrite
 
 collision-model: $(DATA) out/data/aisles
 	$(TRAIN) --minutes 35 --out out/first.onnx --overwrite
 	$(TRAIN) out/data/aisles --from out/first.onnx --seed 1 --minutes 42 --out models/collision.onnx --overwrite
 
-fast-model: $(DATA)
-	$(FAST) --from collision --minutes 22 --out models/fast.onnx --overwrite
+fast-collision-model: $(DATA)
+	$(FAST) --from collision --minutes 22 --out models/fast_collision.onnx --overwrite
 
 segmenter-model: .venv/dev.done
 	$(SYNFLY) render warehouse --resolution 128x96 --frames 12000 --out out/data/warehouse_128 --overwrite
@@ -98,7 +131,7 @@ out/paper_fast.onnx: | $(DATA)
 RUN := PYTHONPATH=test:benchmarks $(BIN)/python
 
 experiments: out/paper.onnx out/quick.onnx out/paper_fast.onnx .gazebo/bin/gz  ## Every accuracy table of the docs
-	for name in flights speed scores shortcuts real_frames cameras faults gazebo; do \
+	for name in flights speed scores shortcuts real_frames real_sequences range_flights hazards cameras faults gazebo; do \
 		$(RUN) benchmarks/experiments/$$name.py || exit; done
 	$(RUN) benchmarks/experiments/genesis.py gazebo flights camvid office signals paper
 	$(RUN) benchmarks/experiments/pennsyn2real.py zero_shot shots segmentation types keying following

@@ -28,7 +28,6 @@ setup(
         "joblib>=1.3",
         "lz4>=4",
         "mcap>=1.2",
-        "numba>=0.60",
         "pyarrow>=16,<22",  # newer ones can refuse the NumPy 1 of ROS without saying so to pip
         "zstandard>=0.21",
     ],

@@ -10,27 +10,34 @@ VELOCITY = np.array([3.0, 0, 0])
 
 
 def frame_to_command(model, images):
-    from genesis_perception import CollisionPredictor
+    """`images` is a flight through a forest at `VELOCITY`, which is flown again and again."""
+    from genesis_perception.collision.models import open_perception
     from synfly_core import Camera
-    from synfly_core.frames import rotation_from_rpy
+    from synfly_core.frames import IDENTITY
     from synfly_core.state import VehicleState
     from synfly_core.vehicle import Vehicle
     from synfly_flight import FlightStack, PilotSettings, events
     from synfly_flight.safety.limits import limits_for
 
-    predictor, camera = CollisionPredictor.load(model), Camera.from_fov(*images[0].shape[1::-1], 90)
-    stack = FlightStack(predictor, PilotSettings(**limits_for(predictor.settings.primitives)), Vehicle())
+    perception, camera = open_perception(model), Camera.from_fov(*images[0].shape[1::-1], 90)
+    stack = FlightStack(perception, PilotSettings(**limits_for(perception.settings.primitives)), Vehicle())
     stack.take(events.Goal(0.0, np.array([[1e4, 0]])))
-    ticks, tilt = count(1), rotation_from_rpy(0.05, 0.1, 0)
+    ticks = count(1)
 
     def run():
         tick = next(ticks)
         now_s = tick / 30
-        stack.take(events.Odometry(now_s, VehicleState(now_s, VELOCITY * now_s, tilt, VELOCITY)))
+        stack.take(events.Odometry(now_s, VehicleState(now_s, VELOCITY * now_s, IDENTITY, VELOCITY)))
         answer = stack.take(events.Frame(now_s, now_s, images[tick % len(images)], camera))
         assert not answer.command.fault
 
     return run
+
+
+def vit(path, images):
+    session = session_of(path)
+    name = session.get_inputs()[0].name
+    return lambda: session.run(None, {name: cv2.dnn.blobFromImage(images[0], 1 / 255, (224, 224))})
 
 
 def paper(shape_or_file, images):

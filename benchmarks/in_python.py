@@ -10,7 +10,7 @@ from pathlib import Path
 
 import contenders
 from race import race
-from rivals import SHAPES, export, paper_network
+from rivals import SHAPES, export, export_vit, paper_network
 from timing import SIZES, command, percentiles
 
 
@@ -26,15 +26,18 @@ def table(title, makers_by_size):
 
 
 def flying(folder, size):
-    from scenes import photograph
+    from scenes import filmed
 
     from synfly_core import Camera
-    from synfly_sim import Style, World
+    from synfly_sim import World
 
     forest, camera = World.load("forest"), Camera.from_fov(*size, 90)
-    images = [photograph(forest, camera, style=Style.RANDOMISED, seed=seed)[0] for seed in (0, 1)]
-    makers = {"ours": partial(contenders.frame_to_command, "collision", images)}
-    makers["ours, `fast`"] = partial(contenders.frame_to_command, "fast", images)
+    places = [(*contenders.VELOCITY * frame / 30, 0) for frame in range(30)]
+    images = [image for _, image, _, _ in filmed(forest, camera, places)]
+    makers = {
+        f"`{name}`": partial(contenders.frame_to_command, name, images) for name in ("range", "fast", "collision")
+    }
+    makers["a ViT-S encoder alone"] = partial(contenders.vit, folder / "vit.onnx", images)
     for shape in SHAPES:
         makers[f"paper, {shape}, onnxruntime"] = partial(contenders.paper, folder / f"{shape}.onnx", images)
         makers[f"paper, {shape}, torch"] = partial(contenders.paper, shape, images)
@@ -72,6 +75,7 @@ def main():
     with tempfile.TemporaryDirectory() as name:
         for shape in SHAPES:
             export(paper_network(shape), Path(name, f"{shape}.onnx"))
+        export_vit(Path(name, "vit.onnx"))
         table("frame to command", {title: flying(Path(name), size) for title, size in SIZES.items()})
         table("one image", {title: seeing(size) for title, size in SIZES.items()})
         sizes = {"128×96": (128, 96), "64×48": (64, 48)}

@@ -43,3 +43,12 @@ def safest(run, image_rgb, velocity=(3.0, 0.0)):
     """It only picks the safest primitive: no levelling, no image check, no pilot."""
     small = cv2.cvtColor(cv2.resize(image_rgb, (64, 48), interpolation=cv2.INTER_AREA), cv2.COLOR_RGB2RGBA)
     return int(run(small[None], np.float32([[[*velocity, 0, 0, 0]]])).argmin())
+
+
+def export_vit(path):
+    """A ViT-S/14 encoder at 224x224: the smallest part of Depth Anything and its kin. It is untrained."""
+    import timm
+    import torch
+
+    encoder = timm.create_model("vit_small_patch14_dinov2", img_size=224, num_classes=0).eval()
+    torch.onnx.export(encoder, (torch.zeros(1, 3, 224, 224),), path, verbose=False)

@@ -4,7 +4,8 @@ import json
 
 from synfly.flights.campaign import summary
 
-OURS, PAPER, QUICK = None, "out/paper.onnx", "out/quick.onnx"
+# The comparisons with the paper are between models that answer from one frame.
+OURS, PAPER, QUICK = "collision", "out/paper.onnx", "out/quick.onnx"
 FLIGHT_COLUMNS = ("courses", "goal", "crash", "time-out", "mean, m/s", "top, m/s", "flown, km")
 SCORE_COLUMNS = ("AUROC", "log loss", "in-view AUROC", "in-view log loss", "false-safe", "pass rate")
 

@@ -21,8 +21,10 @@
     follow_distance_m: 0.0                # above 0, detect sends avoid goals this far behind a drone
 
     # avoid
-    model: ""                             # a collision model's file, or fast; empty is the shipped default
-    flying_height_m: 1.5                  # above the ground, where you will engage; checked against the model's card
+    model: ""                             # a model's file, fast or collision; empty is range, the shipped default
+    use_depth: false                      # true joins the depth topic's readings to what motion measures
+    depth_pose: [0.0, 0.0, 0.0, 0.0, 0.0, 0.0]  # from the colour camera: m forward, left, up; degrees roll, pitch, yaw
+    flying_height_m: 1.5                  # above the ground; only a one-frame model, such as collision, depends on it
     arrival_m: 0.5                        # this near the goal, stop and hold
 
     # detect

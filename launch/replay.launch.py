@@ -9,7 +9,8 @@ def generate_launch_description():
             parameter("bag", "The recording.", default=None),
             parameter("rate", "How fast to play it.", default="1.0"),
             parameter("passive", "Show everything and command nothing.", default="true"),
-            parameter("model", "A collision model's file."),
+            parameter("model", "A model's file, fast or collision."),
+            parameter("use_depth", "Join a depth camera's readings to what motion measures."),
             parameter("camera_file", "A calibration to use in place of camera_info."),
         ]
     )

@@ -8,7 +8,7 @@ from diagnostic_msgs.msg import DiagnosticArray
 from geometry_msgs.msg import AccelStamped, PoseStamped
 from nav_msgs.msg import Odometry, Path
 from rosgraph_msgs.msg import Clock
-from scenes import photograph, world_with
+from scenes import world_with
 from sensor_msgs.msg import CameraInfo, CompressedImage, Image, Imu
 from std_msgs.msg import Bool, Header
 from trajectory_msgs.msg import MultiDOFJointTrajectory
@@ -18,8 +18,12 @@ from synfly_core.frames import yaw_rotation
 from synfly_core.state import VehicleState
 from synfly_ros.runtime.messages import messages
 from synfly_ros.runtime.node import RELIABLE, SynflyNode
+from synfly_sim import Style
+from synfly_sim.look import draw_look
+from synfly_sim.renderer import Renderer
+from synfly_sim.scene import build_scene
 
-CAMERA, STEP_S = Camera.from_fov(160, 120, 90), 1 / 30
+CAMERA, STEP_S, AGE_S = Camera.from_fov(160, 120, 90), 1 / 30, 0.011
 SENT = {
     "/clock": Clock,
     "image": Image,
@@ -30,6 +34,8 @@ SENT = {
     "goal_pose": PoseStamped,
     "path": Path,
     "engaged": Bool,
+    "depth": Image,
+    "depth/camera_info": CameraInfo,
 }
 HEARD = {
     "cmd_accel": AccelStamped,
@@ -50,7 +56,9 @@ class Rig(SynflyNode):
         self.heard = defaultdict(list)
         for topic, kind in HEARD.items():
             self.listen(topic, kind)
-        self._view, self._rng = photograph(world_with(), CAMERA)[0], np.random.default_rng(0)
+        self._rng = np.random.default_rng(0)
+        scene = build_scene(world_with(), self._rng)
+        self._renderer, self._look = Renderer(scene), draw_look(scene, Style.RANDOMISED, self._rng)
 
     def listen(self, topic, kind):
         self.create_subscription(kind, topic, lambda message: self.heard[topic].append(message), RELIABLE)
@@ -67,12 +75,13 @@ class Rig(SynflyNode):
         self.time_s += STEP_S
         velocity = yaw_rotation(self.yaw)[:, 0] * self.speed
         self.position = self.position + velocity * STEP_S
-        image = self._view + self._rng.integers(0, 3, self._view.shape, np.uint8)
+        self.shot = self._renderer.shoot(CAMERA, self.position - velocity * AGE_S, yaw_rotation(self.yaw))
+        image = self._renderer.colour(self.shot, self._look, self._rng)
         sent = {
             "/clock": Clock(clock=messages.stamp(self.time_s)),
             "odometry": messages.odometry(VehicleState(self.time_s, self.position, yaw_rotation(self.yaw), velocity)),
             "camera_info": messages.camera_info(self.header(), CAMERA),
-            "image": messages.image(self.header("camera", age_s=0.011), image),
+            "image": messages.image(self.header("camera", age_s=AGE_S), image),
         }
         self.spoil(sent)
         for topic, message in sent.items():
@@ -104,6 +113,16 @@ class Rig(SynflyNode):
         self.heard[topic].clear()
         self.until(lambda: len(self.heard[topic]) > 2)
         return self.heard[topic][-1]
+
+    def speeding_up(self):
+        """The first such command. The pilot is slow until it has measured the way."""
+
+        def is_hard(command):
+            return np.hypot(command.accel.linear.x, command.accel.linear.y) > 1.0 and "flying" in self.status
+
+        self.heard["cmd_accel"].clear()
+        self.until(lambda: self.heard["cmd_accel"] and is_hard(self.heard["cmd_accel"][-1]))
+        return self.heard["cmd_accel"][-1]
 
     @property
     def status(self):

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from synfly_core.frames import IDENTITY
+from synfly_core.frames import IDENTITY, rigid, rotation_and_position, yaw_rotation
 from synfly_sim import Style, World
 from synfly_sim.look import draw_look
 from synfly_sim.renderer import Renderer
@@ -31,3 +31,15 @@ def photograph(world, camera, rotation=IDENTITY, style=Style.CRUDE, seed=0):
     renderer = Renderer(scene)
     shot = renderer.shoot(camera, EYE_M, rotation)
     return renderer.colour(shot, draw_look(scene, style, rng), rng), shot.depth_m
+
+
+def filmed(world, camera, places, style=Style.RANDOMISED, seed=0, period_s=0.1):
+    """For each place (x, y, z, yaw) from the start of the course: a time, colour, a 4x4 pose and depth."""
+    rng = np.random.default_rng(seed)
+    scene = build_scene(world, rng)
+    look, frames = draw_look(scene, style, rng), []
+    for index, (*offset_m, yaw_rad) in enumerate(places):
+        renderer, pose = Renderer(scene.at(index * period_s)), rigid(yaw_rotation(yaw_rad), EYE_M + offset_m)
+        shot = renderer.shoot(camera, *rotation_and_position(pose)[::-1])
+        frames.append((index * period_s, renderer.colour(shot, look, rng), pose, shot.depth_m))
+    return frames

@@ -8,6 +8,7 @@ import pytest
 from genesis_perception import CollisionPredictor
 from motion_primitives import Primitives
 from synfly_core import Camera, model_file
+from synfly_core.frames import rigid
 from synfly_io import Dataset, dataset
 
 STORED = Path(__file__).with_name("stored")
@@ -38,3 +39,7 @@ def test_a_stored_data_set_opens_whole(version):
         assert np.array_equal(frame.level_from_camera, np.roll(np.eye(3), index, 0))
         objects = np.tile([1, 2, 9, 10, 1, 90 * index, 10, np.nan], (index % 3, 1))
         assert np.array_equal(frame.objects, objects, equal_nan=True)
+        assert stored.manifest.has_poses == (version >= 2) == np.isfinite(frame.time_s)
+        if version >= 2:
+            assert (frame.time_s, frame.clip) == (10 + index / 8, index // 3)
+            assert np.array_equal(frame.world_from_camera, rigid(frame.level_from_camera, [index, 2, 3]))

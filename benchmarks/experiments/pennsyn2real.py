@@ -217,7 +217,7 @@ def keying():
 def following():
     """The last two columns are of the flights that arrived."""
     runs = fly_campaign(
-        Course(World.load("forest"), camera=Camera.from_fov(320, 240, 90), follow_m=4.0), None, 10
+        Course(World.load("forest"), camera=Camera.from_fov(320, 240, 90), follow_m=4.0), "collision", 10
     ).verdicts
     in_view, gap_m = np.mean([(run.leader_in_view, run.mean_gap_m) for run in runs if run.outcome == "goal"], 0)
     header("courses", "with the leader at the end", "crash", "lost it", "leader in view", "mean gap, m")

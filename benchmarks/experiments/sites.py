@@ -19,8 +19,8 @@ from synfly.datasets.rendering import render_dataset
 from synfly.datasets.translating import translate_dataset
 from synfly.training.site_recipe import camera_for, tilts_of, train_for_site
 from synfly_core import Camera
-from synfly_core.frames import rotation_from_rpy
 from synfly_core.resources import shipped
+from synfly_core.vehicle import Vehicle
 from synfly_io import Dataset
 from synfly_io.footage import Footage
 from synfly_io.importing import FRAMES_PER_SCENE, import_footage, write_dataset
@@ -119,7 +119,7 @@ def camvid_site():
     folder, camera = Path(os.environ["SYNFLY_DATA"]) / "segmentation/camvid", Camera.from_fov(240, 180, 65)
 
     def imported(part, width):
-        footage = Footage(folder / part, camera, mount=rotation_from_rpy(0, -0.075, 0))
+        footage = Footage(folder / part, camera, vehicle=Vehicle(camera_rpy_deg=(0, -4.3, 0)))
         return cached(ROOT / "camvid" / part, lambda out: import_footage(footage, out, width))
 
     return Site("camvid", World.load("street"), imported("train", 128), imported("val", 240))

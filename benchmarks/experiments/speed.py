@@ -22,7 +22,7 @@ from synfly_sim.course import Course
 
 OUT, USUAL_M2, USUAL_CAP, CARD_CAP = Path("out/speed"), 25, 10, FAST.max_speed_mps
 CAPS, AREAS_M2 = (5, 7.5, 10, 12, 14, 16, 20), (49, 25, 15, 10)
-MODELS = {"oracle": None, "ours": shipped("models") / "fast.onnx", "paper": Path("out/paper_fast.onnx")}
+MODELS = {"oracle": None, "ours": shipped("models") / "fast_collision.onnx", "paper": Path("out/paper_fast.onnx")}
 
 
 def unlimited(model):
@@ -54,7 +54,7 @@ def point(name, cap, area_m2):
 
 def left_the_forest(seed):
     """Nothing fences it in, so a flight could go round."""
-    flight = Flight(Course(World.load("forest", 200), seed, speed_cap_mps=USUAL_CAP), "fast")
+    flight = Flight(Course(World.load("forest", 200), seed, speed_cap_mps=USUAL_CAP), "fast_collision")
     while not flight.simulator.referee.verdict:
         flight.step()
         if abs(flight.simulator.truth.position_m[1]) > flight.simulator.scene.corners_m[1, 1]:

@@ -13,7 +13,7 @@ from synfly_core import Array, Camera
 _CELL_M = 0.05  # interpolation then errs by about a millimetre
 _MERGE_M = 0.002  # points stacked this closely are one; the radius grows by as much, to err on the safe side
 _LANES = 32
-_OUTSIDE = 3
+_OUTSIDE = -1000.0  # metres: as if far behind a surface
 _FAST = {"contract", "reassoc", "arcp", "nsz"}  # not the flags that assume away NaN, which means no reading
 
 Lens = tuple[float, ...]
@@ -46,8 +46,10 @@ def _stamp(table: Array, x: float, y: float, z2: float, reach: float) -> None:
 
 
 @njit(cache=True, fastmath=_FAST)
-def _tabulate(depth: Array, lens: Lens, x0: float, x1: float, y0: float, y1: float, radius: float) -> Array:
-    """Squared distances on a grid over the box, exact up to `radius`."""
+def _tabulate(
+    depth: Array, lens: Lens, x0: float, x1: float, y0: float, y1: float, radius: float, below: float
+) -> Array:
+    """Squared distances on a grid over the box, exact up to `radius`, of the points at most `below` under the plane."""
     reach = radius + 2 * _CELL_M
     table = np.full((int((x1 - x0) / _CELL_M) + 3, int((y1 - y0) / _CELL_M) + 3 + _LANES), reach * reach, np.float32)
     height, width = depth.shape
@@ -56,7 +58,7 @@ def _tabulate(depth: Array, lens: Lens, x0: float, x1: float, y0: float, y1: flo
         for u in range(width):
             d = depth[v, u]
             z = (lens[6] * u + lens[7] * v + lens[8]) * d + lens[11]
-            if not (abs(z) < radius and d > 0):
+            if not (-min(radius, below) < z < radius and d > 0):
                 continue
             x = (lens[0] * u + lens[1] * v + lens[2]) * d + lens[9]
             y = (lens[3] * u + lens[4] * v + lens[5]) * d + lens[10]
@@ -86,8 +88,8 @@ def _squared_distance(table: Array, x: float, y: float) -> float:
 
 
 @njit(inline="always")
-def _sight(depth: Array, lens: Lens, x: float, y: float) -> int:
-    """Whether the camera sees a point of the plane: FREE, BLOCKED (hidden), UNKNOWN or _OUTSIDE."""
+def _lead(depth: Array, lens: Lens, x: float, y: float) -> float:
+    """How far a point of the plane lies before the surface that its pixel shows: NaN if unknown, or _OUTSIDE."""
     u = lens[12] * x + lens[13] * y + lens[14]
     v = lens[15] * x + lens[16] * y + lens[17]
     z = lens[18] * x + lens[19] * y + lens[20]
@@ -96,9 +98,7 @@ def _sight(depth: Array, lens: Lens, x: float, y: float) -> int:
     # The level plane can fall exactly between two rows; the nudge keeps rounding from choosing at random.
     row = min(np.uint32(v / z + 1e-9), np.uint32(depth.shape[0] - 1))
     seen = depth[row, min(np.uint32(u / z), np.uint32(depth.shape[1] - 1))]
-    if not seen > 0:
-        return UNKNOWN
-    return BLOCKED if z > seen else FREE
+    return seen - z if seen > 0 else np.nan
 
 
 @njit(cache=True, fastmath=_FAST, error_model="numpy")
@@ -107,7 +107,7 @@ def label_rollouts(depth: Array, lens: Lens, rollouts: Array, radii: Array, near
     # The grid's first and last targets bound all the others.
     x0, x1 = rollouts[:, 0, 0].min(), rollouts[:, 0, -1].max()
     y0, y1 = rollouts[:, 1, 0].min(), rollouts[:, 1, -1].max()
-    table = _tabulate(depth, lens, x0, x1, y0, y1, radii.max())
+    table = _tabulate(depth, lens, x0, x1, y0, y1, radii.max(), radii.max())
     labels = np.empty((len(rollouts), SIDE, SIDE), np.uint8)
     for n in range(len(rollouts)):
         for ix in range(SIDE):
@@ -116,10 +116,10 @@ def label_rollouts(depth: Array, lens: Lens, rollouts: Array, radii: Array, near
                 for back in range(radii.shape[1]):  # the far end is the likeliest to be blocked
                     t = np.uint32(radii.shape[1] - 1 - back)
                     x, y = rollouts[n, 0, ix, t], rollouts[n, 1, iy, t]
-                    sight = _sight(depth, lens, x, y) if x * x + y * y > near_m * near_m else FREE
-                    if sight == UNKNOWN:
+                    lead = _lead(depth, lens, x, y) if x * x + y * y > near_m * near_m else 0.0
+                    if np.isnan(lead):
                         label = UNKNOWN
-                    elif sight != FREE:
+                    elif lead < 0:
                         label = BLOCKED
                         break
                     if _squared_distance(table, x - x0, y - y0) <= (radii[n, t] + _MERGE_M) ** 2:
@@ -129,6 +129,34 @@ def label_rollouts(depth: Array, lens: Lens, rollouts: Array, radii: Array, near
     return labels
 
 
+@njit(cache=True, fastmath=_FAST, error_model="numpy", nogil=True)
+def rollout_gaps(
+    depth: Array, lens: Lens, rollouts: Array, radii: Array, near_m: float, spare_m: float, below_m: float
+) -> Array:
+    """The room (n, 11, 11) that each rollout has to spare, up to `spare_m`. Below 0, the rule blocks it.
+
+    Every pixel must have a reading.
+    """
+    x0, x1 = rollouts[:, 0, 0].min(), rollouts[:, 0, -1].max()
+    y0, y1 = rollouts[:, 1, 0].min(), rollouts[:, 1, -1].max()
+    table = _tabulate(depth, lens, x0, x1, y0, y1, radii.max() + spare_m, below_m)
+    gaps = np.empty((len(rollouts), SIDE, SIDE), np.float32)
+    for n in range(len(rollouts)):
+        for ix in range(SIDE):
+            for iy in range(SIDE):
+                gap = spare_m
+                for back in range(radii.shape[1]):
+                    t = np.uint32(radii.shape[1] - 1 - back)
+                    x, y = rollouts[n, 0, ix, t], rollouts[n, 1, iy, t]
+                    if x * x + y * y > near_m * near_m:
+                        gap = min(gap, _lead(depth, lens, x, y))
+                    if gap == _OUTSIDE:
+                        break
+                    gap = min(gap, np.sqrt(_squared_distance(table, x - x0, y - y0)) - radii[n, t] - _MERGE_M)
+                gaps[n, ix, iy] = gap
+    return gaps
+
+
 @njit(cache=True, fastmath=_FAST, error_model="numpy")
 def clearance_at(depth: Array, lens: Lens, points: Array, limit_m: float) -> Array:
     """For points (n, 2) of the plane, the distance to the nearest depth point, exact up to `limit_m`.
@@ -136,11 +164,11 @@ def clearance_at(depth: Array, lens: Lens, points: Array, limit_m: float) -> Arr
     A point behind a surface has 0, and one on a pixel with no reading has NaN.
     """
     x0, y0 = points[:, 0].min(), points[:, 1].min()
-    table = _tabulate(depth, lens, x0, points[:, 0].max(), y0, points[:, 1].max(), limit_m)
+    table = _tabulate(depth, lens, x0, points[:, 0].max(), y0, points[:, 1].max(), limit_m, limit_m)
     found = np.empty(len(points), np.float32)
     for n in range(len(points)):
         x, y = points[n, 0], points[n, 1]
-        sight = _sight(depth, lens, x, y)
+        lead = _lead(depth, lens, x, y)
         distance = np.sqrt(_squared_distance(table, x - x0, y - y0))
-        found[n] = np.nan if sight == UNKNOWN else 0.0 if sight == BLOCKED else distance
+        found[n] = np.nan if np.isnan(lead) else 0.0 if _OUTSIDE < lead < 0 else distance
     return found

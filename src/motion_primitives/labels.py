@@ -7,7 +7,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from motion_primitives.grid import COUNT, DEFAULT_PRIMITIVES, Primitives, checked_states
-from synfly_core import Array, Camera, InputError
+from synfly_core import Array, Camera
+from synfly_core.arrays import checked_depth
 from synfly_core.frames import CAMERA_FROM_OPTICAL, IDENTITY, ORIGIN, checked_pose
 
 
@@ -25,9 +26,7 @@ def label_primitives(
 
     `depth_m` is metres along the optical axis, with 0 or NaN for no reading. Vectors are in the level frame.
     """
-    depth = np.asarray(depth_m)
-    if depth.ndim != 2 or depth.dtype.kind != "f":
-        raise InputError(f"depth_m must be a 2-D array of floats, in metres, not {depth.dtype} {depth.shape}")
+    depth = checked_depth(depth_m)
     velocity, acceleration = checked_states(velocity_mps, acceleration_mps2)
     frame = DepthFrame(depth, camera.for_image(depth), *checked_pose(level_from_camera, camera_position_m))
     if not velocity.size:
@@ -40,7 +39,7 @@ class DepthFrame:
     """A depth image placed in the level frame. It trusts its arguments; `label_primitives` checks a caller's."""
 
     def __init__(self, depth_m: Array, camera: Camera, level_from_camera: Array, position_m: Array = ORIGIN) -> None:
-        from motion_primitives import clearance  # numba stays off the vehicle, which never labels
+        from motion_primitives import clearance  # numba takes a while to import, and not every program labels
 
         self._kernels = clearance
         self._depth_m, pinhole = _without_distortion(np.array(depth_m, np.float32, order="C"), camera)
@@ -54,6 +53,11 @@ class DepthFrame:
         radii = primitives.radii(velocity_mps) + margin_m
         labels = self._kernels.label_rollouts(self._depth_m, self._lens, rollouts, radii, primitives.near_m)
         return np.asarray(labels.reshape(-1, COUNT))
+
+    def gaps_m(self, rollouts: Array, radii_m: Array, near_m: float, spare_m: float, below_m: float) -> Array:
+        """The room (n, 121) that each of `Primitives.axis_rollouts` has to spare. Below 0, it is blocked."""
+        gaps_m = self._kernels.rollout_gaps(self._depth_m, self._lens, rollouts, radii_m, near_m, spare_m, below_m)
+        return np.asarray(gaps_m.reshape(-1, COUNT))
 
     def clearances_m(self, points_m: Array, limit_m: float) -> Array:
         """For points (n, 2) of the flight plane, the distance to the nearest surface: 0 behind one, NaN if unknown."""

@@ -48,6 +48,10 @@ class Selector:
             np.linalg.norm(self._targets[:, None] - self._targets, axis=-1) / primitives.max_acceleration_mps2
         )
 
+    def speeds_mps(self, velocity_mps: Array, acceleration_mps2: Array) -> Array:
+        """Of each primitive (121,), at the horizon."""
+        return _lengths(self._by_state[1] @ np.array([velocity_mps[:2], acceleration_mps2[:2]]) + self._by_target[1])
+
     def options(self, probabilities: Array, view: View, velocity_mps: Array, acceleration_mps2: Array) -> Options:
         now = velocity_mps[:2]
         position, velocity, end = (self._by_state @ np.array([now, acceleration_mps2[:2]]))[:, None] + self._by_target

@@ -6,7 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from motion_primitives.grid import COUNT, Primitives
-from synfly_core import Array
+from synfly_core import Array, Camera
+from synfly_core.frames import CAMERA_FROM_OPTICAL, wrap_angle, yaw_of
+
+NEAREST_SEEN_M = 0.6  # a camera that is mounted off the flight plane must see it from this close
 
 
 @dataclass(frozen=True)
@@ -34,3 +37,16 @@ class View:
         x, y = rollouts[..., 0, :, None, :], rollouts[..., 1, None, :, :]
         far = x * x > primitives.near_m**2 - y * y
         return np.asarray((far & self.hides(x, y)).any(-1)).reshape(*velocity_mps.shape[:-1], COUNT)
+
+
+def view_through(pinhole: Camera, level_from_camera: Array, position_m: Array) -> View:
+    """The wedge that lies inside all four sides of a pinhole's image."""
+    fx, fy, left_px, top_px = pinhole.fx, pinhole.fy, pinhole.cx + 0.5, pinhole.cy + 0.5
+    sides = [(fx, 0, left_px), (-fx, 0, pinhole.width - left_px), (0, fy, top_px), (0, -fy, pinhole.height - top_px)]
+    heading_rad, (x_m, y_m, z_m) = yaw_of(level_from_camera), position_m.tolist()
+    right_rad, left_rad = -math.pi / 2, math.pi / 2
+    for x, y, z in (sides @ (level_from_camera @ CAMERA_FROM_OPTICAL).T).tolist():  # each points inward
+        needed = max(z * z_m / NEAREST_SEEN_M, 0.0) / (math.hypot(x, y) + 1e-9)
+        middle_rad, half_rad = wrap_angle(math.atan2(y, x) - heading_rad), math.acos(min(needed, 1.0))
+        right_rad, left_rad = max(right_rad, middle_rad - half_rad), min(left_rad, middle_rad + half_rad)
+    return View(heading_rad + right_rad, heading_rad + left_rad, x_m, y_m) if right_rad < left_rad else View(0.0, 0.0)

@@ -33,3 +33,10 @@ def checked_image(image_rgb: ArrayLike) -> Array:
     if image.dtype != np.uint8 or image.ndim != 3 or image.shape[2] != 3 or not image.size:
         raise InputError(f"image_rgb must be uint8 of shape (height, width, 3), not {image.dtype} {image.shape}")
     return image
+
+
+def checked_depth(depth_m: ArrayLike) -> Array:
+    depth = np.asarray(depth_m)
+    if depth.ndim != 2 or depth.dtype.kind != "f":
+        raise InputError(f"depth_m must be a 2-D array of floats, in metres, not {depth.dtype} {depth.shape}")
+    return depth

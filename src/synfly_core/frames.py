@@ -37,6 +37,12 @@ def quaternion_from_rotation(rotation: Array) -> tuple[float, float, float, floa
     return x, y, z, w
 
 
+def nearest_rotation(matrices: Array) -> Array:
+    """To each matrix (..., 3, 3), such as a mixture of two rotations."""
+    left, _, right = np.linalg.svd(matrices)
+    return np.asarray(left @ right)
+
+
 def rigid(rotation: Array, position_m: Array) -> Array:
     """A pose as one 4x4 matrix."""
     pose = np.eye(4)
@@ -59,6 +65,11 @@ def yaw_of(world_from_body: Array) -> float:
     return math.atan2(world_from_body[1, 0], world_from_body[0, 0])
 
 
+def tilt_of(world_from_body: Array) -> Array:
+    """`level_from_body`: the same attitude without its yaw."""
+    return np.asarray(yaw_rotation(-yaw_of(world_from_body)) @ world_from_body)
+
+
 def wrap_angle(angle_rad: float) -> float:
     return math.remainder(angle_rad, math.tau)
 
@@ -66,14 +77,31 @@ def wrap_angle(angle_rad: float) -> float:
 def checked_pose(level_from_camera: ArrayLike, camera_position_m: ArrayLike) -> tuple[Array, Array]:
     """Return a caller's camera pose as arrays, or say what is wrong with it."""
     rotation = np.asarray(level_from_camera, dtype=np.float64)
-    if rotation.shape != (3, 3) or not (
-        np.abs(rotation @ rotation.T - IDENTITY).max() < 1e-3 and np.linalg.det(rotation) > 0
-    ):
+    if rotation.shape != (3, 3) or not _is_rotation(rotation):
         raise InputError("level_from_camera must be a 3x3 rotation matrix")
     position = finite_vectors("camera_position_m", camera_position_m)
     if position.ndim != 1:
         raise InputError(f"camera_position_m must have shape (3,), not {position.shape}")
     return rotation, position
+
+
+def checked_rigid(name: str, pose: ArrayLike) -> Array:
+    """Return a copy of a caller's 4x4 pose, or say what is wrong with it."""
+    try:
+        matrix = np.array(pose, dtype=np.float64)
+    except (TypeError, ValueError) as error:
+        raise InputError(f"{name} must be a 4x4 matrix of numbers") from error
+    if matrix.shape != (4, 4):
+        raise InputError(f"{name} must be a 4x4 matrix, not {matrix.shape}")
+    if not np.isfinite(matrix).all():
+        raise InputError(f"{name} holds NaN or infinity")
+    if not _is_rotation(matrix[:3, :3]) or np.abs(matrix[3] - (0, 0, 0, 1)).max() > 1e-6:
+        raise InputError(f"{name} must hold a rotation, the position in its last column, and 0 0 0 1 in its last row")
+    return matrix
+
+
+def _is_rotation(matrix: Array) -> bool:
+    return bool(np.abs(matrix @ matrix.T - IDENTITY).max() < 1e-3 and np.linalg.det(matrix) > 0)
 
 
 def swap_ned(vector: ArrayLike) -> Array:

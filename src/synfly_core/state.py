@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from synfly_core.arrays import Array
-from synfly_core.frames import GRAVITY_MPS2, ORIGIN, wrap_angle, yaw_of, yaw_rotation
+from synfly_core.frames import GRAVITY_MPS2, ORIGIN, nearest_rotation, wrap_angle, yaw_of, yaw_rotation
 
 _KEPT_S = 1.0
 _SMOOTHING_S = 0.08
@@ -45,6 +45,11 @@ class VehicleState:
         turn = yaw_rotation(yaw_rad)
         turned = (turn @ part for part in (self.world_from_body, self.velocity_world_mps, self.acceleration_world_mps2))
         return VehicleState(self.time_s, turn @ self.position_m + shift_m, *turned)
+
+    def at(self, time_s: float) -> "VehicleState":
+        """Carried on at its velocity, for an image that is a little newer than the odometry."""
+        position_m = self.position_m + self.velocity_world_mps * (time_s - self.time_s)
+        return replace(self, time_s=time_s, position_m=position_m)
 
     def in_level_frame(self) -> "VehicleState":
         """The same state in a world that is its own level frame: at the origin, and with no yaw."""
@@ -120,9 +125,9 @@ class StateHistory:
         def mixed(name: str) -> Array:
             return np.asarray((1 - share) * getattr(before, name) + share * getattr(after, name))
 
-        left, _, right = np.linalg.svd(mixed("world_from_body"))  # the nearest rotation
+        rotation = nearest_rotation(mixed("world_from_body"))
         return VehicleState(
-            time_s, mixed("position_m"), left @ right, mixed("velocity_world_mps"), mixed("acceleration_world_mps2")
+            time_s, mixed("position_m"), rotation, mixed("velocity_world_mps"), mixed("acceleration_world_mps2")
         )
 
 

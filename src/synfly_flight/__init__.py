@@ -1,9 +1,10 @@
 """The flight stack, which takes events and answers with commands, and the guard that follows it. None needs ROS."""
 
 from synfly_flight.pilot.command import Command, Fault, Mode, Setpoint
-from synfly_flight.pilot.pilot import Pilot, PilotSettings, Sight
+from synfly_flight.pilot.pilot import Pilot, PilotSettings
 from synfly_flight.safety.guard import Guard, GuardSettings, Target
 from synfly_flight.settings import StackSettings
+from synfly_flight.sight import Sight
 from synfly_flight.stack import Answer, FlightStack
 
 __all__ = [

@@ -7,7 +7,8 @@ from dataclasses import dataclass
 
 from synfly_core import Array, Camera
 from synfly_core.state import VehicleState
-from synfly_flight.pilot.pilot import Sight
+from synfly_flight.sight import Sight
+from synfly_io.depth import DepthImage
 
 
 @dataclass(frozen=True)
@@ -67,10 +68,10 @@ class Tick:
 
 @dataclass(frozen=True)
 class Depth:
-    """A depth image in the camera's view. It serves the frames that bring none, until the next one comes."""
+    """A depth camera's image. It serves the frames near it in time, and only if `use_depth` is set."""
 
     now_s: float
-    depth_m: Array
+    image: DepthImage
 
 
 @dataclass(frozen=True)
@@ -81,7 +82,6 @@ class Frame:
     time_s: float
     image_rgb: Array
     camera: Camera
-    depth_m: Array | None = None
 
 
 @dataclass(frozen=True)

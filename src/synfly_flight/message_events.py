@@ -5,12 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from genesis_perception.collision.warp import useful_width
-from synfly_core import Array, Camera
+from genesis_perception.collision.perception import Perception
+from synfly_core import Array, Camera, InputError
 from synfly_core.frames import yaw_of
 from synfly_flight import events
 from synfly_flight.settings import StackSettings
-from synfly_io.image_messages import pixels_from_message, rgb_from_message
+from synfly_io.depth import DepthImage, optical_pose
+from synfly_io.image_messages import depth_from_message, rgb_from_message
 from synfly_io.motion_messages import frame_of, rotation_of, state_from_odometry, time_of, vector_of
 
 
@@ -27,9 +28,16 @@ def event_of(topic: str, now_s: float, message: Any, settings: StackSettings) ->
             return events.Engaged(now_s, message.data)
         case "goal_pose" | "path":
             return _goal_of(now_s, message, settings.follow_distance_m)
-        case "depth":
-            return events.Depth(now_s, pixels_from_message(message))
     raise ValueError(f"the flight stack has no input '{topic}'")
+
+
+def depth_of(now_s: float, message: Any, camera: Camera | None, settings: StackSettings) -> events.Depth | None:
+    """An image that is not depth gives None, and the stack then reports that depth is missing."""
+    try:
+        depth_m = depth_from_message(message)
+    except InputError:
+        return None
+    return events.Depth(now_s, DepthImage(time_of(message, now_s), depth_m, camera, optical_pose(settings.depth_pose)))
 
 
 def arrival_of(now_s: float, image: Any) -> events.FrameArrived:
@@ -37,10 +45,12 @@ def arrival_of(now_s: float, image: Any) -> events.FrameArrived:
     return events.FrameArrived(now_s, time_of(image, now_s))
 
 
-def picture_of(message: Any, only_for: Camera | str = "") -> Array | str:
-    """Given its camera, a JPEG is decoded no finer than the warp will sample it. Text says why there is no picture."""
+def picture_of(message: Any, camera: Camera | str, perception: Perception) -> Array | str:
+    """A JPEG is decoded no finer than the perception will sample it. Text says why there is no picture."""
     try:
-        return rgb_from_message(message, useful_width(only_for) if isinstance(only_for, Camera) else math.inf)
+        return rgb_from_message(
+            message, perception.settings.useful_width(camera) if isinstance(camera, Camera) else math.inf
+        )
     except Exception as error:  # no frame may end the node
         return str(error)
 

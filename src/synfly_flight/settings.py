@@ -10,6 +10,8 @@ from synfly_io.motion_messages import TwistFrame
 class StackSettings(PilotSettings, Vehicle):
     twist_frame: TwistFrame = "auto"
     rectified: bool = False
-    flying_height_m: float = Field(default=1.5, gt=0)
+    use_depth: bool = False
+    depth_pose: tuple[float, float, float, float, float, float] = (0.0,) * 6  # from the colour camera: m and degrees
+    flying_height_m: float = Field(default=1.5, gt=0)  # matters only to a model that answers from one frame
     # Above 0, goals are those of `detect` following a drone.
     follow_distance_m: float = Field(default=0.0, ge=0, le=100)

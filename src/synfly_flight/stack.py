@@ -9,20 +9,30 @@ from typing import overload
 import numpy as np
 
 from genesis_perception.collision.card import FAST
-from genesis_perception.collision.predictor import Perception, Query
+from genesis_perception.collision.perception import Perception, Query
+from genesis_perception.collision.ranging.picture import RangePicture
+from genesis_perception.collision.ranging.risk import collision_probabilities
 from synfly_core import Array, Camera, InputError
 from synfly_core.frames import IDENTITY, ORIGIN, rotation_and_position
 from synfly_core.observation import Observation, camera_pose
 from synfly_core.state import VehicleState
 from synfly_core.vehicle import Vehicle
 from synfly_flight import events
+from synfly_flight.depth_input import LOST, DepthInput
+from synfly_flight.mapping.passed import Passed
 from synfly_flight.pilot.command import Command, Fault
-from synfly_flight.pilot.pilot import Pilot, PilotSettings, Sight
+from synfly_flight.pilot.looking import doubt_of, is_low
+from synfly_flight.pilot.pilot import Pilot, PilotSettings
+from synfly_flight.pilot.steering import LOW_FLIGHT_MPS
 from synfly_flight.safety.goal_gate import GoalGate
 from synfly_flight.safety.image_health import ImageHealth
 from synfly_flight.settings import StackSettings
+from synfly_flight.sight import Sight
 
 _AT_REST = VehicleState(0.0, ORIGIN, IDENTITY, ORIGIN)
+_POSE_WITHIN_S = 0.12
+_NO_POSE = f"no odometry is within {_POSE_WITHIN_S:g} s of the image when it arrives, so range cannot be measured"
+_UNDER_M = 0.08  # the room that a low and slow vehicle keeps below itself
 
 
 @dataclass(frozen=True)
@@ -33,8 +43,10 @@ class Answer:
 
     @property
     def reason(self) -> str:
-        """Every present fault, or else the command's own reason."""
-        return "; ".join(fault.explained(detail) for fault, detail in self.faults) or self.command.reason
+        """Every present fault, or else the command's own reason and any notice."""
+        faults = [fault.explained(detail) for fault, detail in self.faults]
+        notices = [self.sight.notice] if self.sight and self.sight.notice else []
+        return "; ".join(faults or [self.command.reason, *notices])
 
 
 class FlightStack:
@@ -44,25 +56,29 @@ class FlightStack:
     of its own while a `Tick` brakes.
     """
 
-    def __init__(self, perception: Perception, settings: PilotSettings, vehicle: Vehicle) -> None:
+    def __init__(
+        self, perception: Perception, settings: PilotSettings, vehicle: Vehicle, use_depth: bool = False
+    ) -> None:
         limits = perception.settings
         if (speed_cap_mps := settings.speed_cap_mps) > limits.max_speed_mps:
             raise InputError(
                 f"a speed cap of {speed_cap_mps:g} m/s is above the {limits.max_speed_mps:g} m/s "
                 "that this model was trained for" + ": try the model `fast`" * (speed_cap_mps <= FAST.max_speed_mps)
             )
-        self.perception, self._vehicle = perception, vehicle
+        if use_depth and not perception.takes_depth:
+            raise InputError("this model answers from one colour frame, and cannot use depth: take a range model")
+        self.perception, self._vehicle, self._use_depth = perception.fresh(), vehicle, use_depth
         self._pilot = Pilot(limits.primitives, settings)
         self._goals = GoalGate(self._pilot)
         self._margin_m = limits.margin_m(vehicle.vehicle_radius_m, np.array(vehicle.camera_position_m))
-        self._health = ImageHealth()
-        self._depth_m: Array | None = None
+        self._health, self._passed = ImageHealth(), Passed()
         self.history = self._pilot.history  # for callers to read: only events change it
+        self.depth = DepthInput(self.history, vehicle)
 
     @classmethod
     def from_settings(cls, perception: Perception, settings: StackSettings) -> "FlightStack":
         perception.settings.check_height(settings.flying_height_m)
-        return cls(perception, settings, settings)
+        return cls(perception, settings, settings, settings.use_depth)
 
     @property
     def world_frame(self) -> str:
@@ -89,7 +105,7 @@ class FlightStack:
             case events.GoalRefused():
                 self._goals.refuse(event.reason)
             case events.Depth():
-                self._depth_m = event.depth_m
+                self.depth.add(event.image)
             case events.Tick():
                 if brake := self._pilot.watch(now_s):
                     return Answer(brake, self._pilot.faults(now_s))
@@ -101,38 +117,70 @@ class FlightStack:
             case events.Frame():
                 arrival = events.FrameArrived(now_s, event.time_s)
                 self.take(arrival)
-                sight = self.look(self.sight_for(arrival), event.image_rgb, event.camera, event.depth_m)
+                sight = self.look(self.sight_for(arrival), event.image_rgb, event.camera)
                 return self.take(events.FrameSeen(now_s, sight))
         return None
 
     def sight_for(self, arrival: events.FrameArrived) -> Sight:
         """What `look` starts from: the vehicle's state when the image was taken. Ask as soon as the image arrives."""
-        return Sight(arrival.time_s, arrival.now_s, self.history.at(arrival.time_s), epoch=self.history.epoch)
+        state = self.history.at(arrival.time_s)
+        sight = Sight(
+            arrival.time_s, arrival.now_s, state, epoch=self.history.epoch, above_m=self._pilot.above_m(state)
+        )
+        if not self._use_depth:
+            return sight
+        depth = self.depth.at(arrival.time_s)
+        return replace(sight, depth=depth, notice="" if depth else LOST)
 
-    def look(self, sight: Sight, image_rgb: Array | str, camera: Camera | str, depth_m: Array | None = None) -> Sight:
+    def look(self, sight: Sight, image_rgb: Array | str, camera: Camera | str) -> Sight:
         """Fill in the probabilities, or the fault. Text in place of the image or the camera says why there is none."""
         if isinstance(image_rgb, str):
             return replace(sight, fault=Fault.IMAGE_UNDECODABLE, detail=image_rgb)
         if isinstance(camera, str):
             return replace(sight, fault=Fault.UNCALIBRATED, detail=camera)
-        depth_m = self._depth_m if depth_m is None else depth_m
         try:
-            query = self.query(sight, image_rgb, camera.for_image(image_rgb), depth_m)
+            camera = camera.for_image(image_rgb)
         except InputError as error:
             return replace(sight, fault=Fault.UNCALIBRATED, detail=str(error))
         try:
-            probabilities, view = self.perception.answer(query)
+            depth_m = sight.depth.seen_by(camera) if sight.depth else None
+        except InputError as error:
+            depth_m, sight = None, replace(sight, notice=f"{LOST} ({error})")
+        sight = replace(sight, fault=self._health.check(image_rgb, sight.state))
+        query = self.query(sight, image_rgb, camera, depth_m)
+        if sight.fault or not _is_timely(sight):
+            # Its parallax would be false, now and for the frames that follow.
+            query = replace(query, observation=replace(query.observation, world_from_camera=None))
+        try:
+            outlook = self.perception.answer(query)
+            sight = replace(sight, probabilities=outlook.probabilities[0], view=outlook.view)
+            if np.isnan(outlook.probabilities).any():
+                return replace(sight, view=None, fault=Fault.INFERENCE_FAILED, detail="it gave NaN")
+            return self._with_range(sight, query, outlook.picture) if outlook.picture else sight
         except Exception as error:  # whatever went wrong, the answer is to brake and say so
             return replace(sight, fault=Fault.INFERENCE_FAILED, detail=str(error))
-        if np.isnan(probabilities).any():
-            return replace(sight, probabilities=probabilities[0], fault=Fault.INFERENCE_FAILED, detail="it gave NaN")
-        fault = self._health.check(image_rgb, sight.state)
-        return replace(sight, probabilities=probabilities[0], view=view, fault=fault)
+
+    def _with_range(self, sight: Sight, query: Query, picture: RangePicture) -> Sight:
+        primitives, speed_mps = self.perception.settings.primitives, sight.state.speed_mps if sight.state else 0.0
+        sight = replace(
+            sight,
+            picture=picture,
+            doubt=doubt_of(picture, query.level_from_camera, speed_mps),
+            low=is_low(picture, query.level_from_camera),
+            remembered=self._passed.blocks(picture, query, primitives),
+            notice=sight.notice if _is_timely(sight) else _NO_POSE,
+        )
+        if not sight.low or speed_mps > LOW_FLIGHT_MPS + primitives.max_acceleration_mps2 / 4:
+            return sight
+        # The safety radius grows with time, which at half a metre up would block every way with the ground.
+        low = collision_probabilities(picture, query, primitives, below_m=self._vehicle.vehicle_radius_m + _UNDER_M)
+        return replace(sight, low_probabilities=low[0])
 
     def query(self, sight: Sight, image_rgb: Array, camera: Camera, depth_m: Array | None = None) -> Query:
         """The frame as the level frame sees it. Without odometry the vehicle is taken to be level and at rest."""
-        world_from_camera = camera_pose(sight.state, self._vehicle) if sight.state else None
-        level = (sight.state or _AT_REST).in_level_frame()
+        world_from_camera = camera_pose(sight.state.at(sight.time_s), self._vehicle) if sight.state else None
+        # Primitives lie at the held altitude, so that the room which they keep is the room for a look.
+        level = replace((sight.state or _AT_REST).in_level_frame(), position_m=np.array([0.0, 0.0, sight.above_m]))
         # A glitch in the odometry can imply any acceleration, and the vehicle flies none much past the grid's.
         limit = 1.5 * self.perception.settings.primitives.max_acceleration_mps2
         return Query(
@@ -142,3 +190,8 @@ class FlightStack:
             level.acceleration_world_mps2.clip(-limit, limit)[None],
             self._margin_m,
         )
+
+
+def _is_timely(sight: Sight) -> bool:
+    """Whether the odometry reaches to the image's time."""
+    return sight.state is not None and abs(sight.state.time_s - sight.time_s) < _POSE_WITHIN_S

@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 
 from synfly_core import Array, Camera, InputError
-from synfly_core.frames import CAMERA_FROM_OPTICAL, rigid, rotation_from_rpy
+from synfly_core.frames import rigid
 from synfly_io.bags.bag import Bag, Entry
 from synfly_io.bags.topics import Topics, first_messages
-from synfly_io.depth import registered
+from synfly_io.depth import DepthImage, optical_pose
 from synfly_io.image_messages import camera_from_message, depth_from_message
 from synfly_io.motion_messages import frame_of, rotation_of, time_of, vector_of
 
@@ -52,7 +52,11 @@ class BagDepth:
         self._recent: deque[tuple[float, Any]] = deque(maxlen=24)
 
     def add(self, entry: Entry) -> None:
-        self._recent.append((time_of(entry.message, entry.recorded_s) + self._offset_s, entry.message))
+        self._recent.append((self.time_of(entry), entry.message))
+
+    def time_of(self, entry: Entry) -> float:
+        """By the colour camera's clock."""
+        return time_of(entry.message, entry.recorded_s) + self._offset_s
 
     def at(
         self, time_s: float, camera: Camera, world_from_optical: Callable[[float], Array] | None = None
@@ -63,19 +67,15 @@ class BagDepth:
         depth_s, message = min(self._recent, key=lambda item: abs(item[0] - time_s))
         if abs(depth_s - time_s) > _PAIRED_S:
             return None
-        pose = self._colour_from_depth
-        if world_from_optical and abs(depth_s - time_s) > 1e-3:
-            pose = np.linalg.solve(world_from_optical(time_s), world_from_optical(depth_s) @ pose)
-        return registered(depth_from_message(message), self._camera or camera, camera, pose)
+        image = self.image_of(depth_s, message)
+        return (image.as_at(time_s, world_from_optical) if world_from_optical else image).seen_by(camera)
+
+    def image_of(self, time_s: float, message: Any) -> DepthImage:
+        return DepthImage(time_s, depth_from_message(message), self._camera, self._colour_from_depth)
 
     def _pose(self, bag: Bag, topics: Topics, options: DepthOptions, colour: str, depth: str) -> Array:
         if options.pose:
-            optical = rigid(CAMERA_FROM_OPTICAL, np.zeros(3))
-            return np.asarray(
-                optical.T
-                @ rigid(rotation_from_rpy(*np.radians(options.pose[3:])), np.array(options.pose[:3]))
-                @ optical
-            )
+            return optical_pose(options.pose)
         parents: dict[str, tuple[str, Array]] = {}
         for entry in bag.read({topics.tf_static}) if topics.tf_static and colour != depth else ():
             for link in entry.message.transforms:

@@ -1,8 +1,10 @@
 """A data set: a folder of Parquet shards and a manifest, the same for every task. It is read a shard at a time."""
 
+import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from copy import deepcopy
 from dataclasses import dataclass, field
+from itertools import groupby
 from pathlib import Path
 from typing import Any
 
@@ -12,10 +14,11 @@ from pydantic import Field
 
 from synfly_core import Array, Camera, InputError
 from synfly_core.json_file import read_json
+from synfly_core.observation import Observation
 from synfly_core.yaml_file import Settings, validated
 from synfly_io.pictures import decoded, encoded
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2  # format 1 is the same without times and poses
 MANIFEST = "manifest.json"
 CONTENTS = (MANIFEST, "shard-*.parquet")
 SHARD_PIXELS = 1024 * 64 * 48  # bounds the memory that a reader needs
@@ -24,6 +27,7 @@ BACKGROUND = "background"  # class 0 of a data set with boxes
 # An object is a row: its box (left, top, right, bottom, at the edges of pixels), its class, and the azimuth,
 # elevation and roll that it is seen at, in degrees or NaN.
 BOX, CLASS, POSE, OBJECT_FIELDS = slice(0, 4), 4, slice(5, 8), 8
+NO_POSE = np.full((4, 4), np.nan)
 
 
 def as_objects(rows: ArrayLike = ()) -> Array:
@@ -40,6 +44,15 @@ class Frame:
     level_from_camera: Array
     scene: Any  # frames of one scene stay on one side of a split
     objects: Any = field(default_factory=as_objects)
+    time_s: Any = math.nan
+    world_from_camera: Array = field(default_factory=lambda: NO_POSE)  # 4x4
+    clip: Any = 0  # consecutive frames with one number were taken in a row, and their poses share a world
+
+    def observation(self, camera: Camera) -> Observation:
+        """What a vehicle would know of the frame, which leaves out its truth."""
+        if math.isnan(self.time_s):
+            return Observation.still(self.image, camera)
+        return Observation(float(self.time_s), self.image, camera, self.world_from_camera, epoch=int(self.clip))
 
 
 class Shard(Settings):
@@ -54,6 +67,7 @@ class Manifest(Settings):
     has_depth: bool = True  # if not, no pixel has a reading
     has_masks: bool = True  # whether each pixel has one of `classes`
     has_boxes: bool = False
+    has_poses: bool = False  # whether the frames are clips, with times and poses
     classes: list[str] = []
     camera_height_m: tuple[float, float] | None = None  # lowest and highest, above the ground
     recipe: dict[str, Any]
@@ -89,6 +103,10 @@ def write_shard(folder: Path, index: int, frames: Iterable[Frame], jpeg_qualitie
         columns["classes"] = fixed(lambda frame: frame.classes)
     if any(len(frame.objects) for frame in rows):
         columns["objects"] = pa.array([frame.objects.ravel() for frame in rows], pa.list_(pa.float32()))
+    if any(math.isfinite(frame.time_s) for frame in rows):
+        columns["time_s"] = pa.array([frame.time_s for frame in rows], pa.float64())
+        columns["world_from_camera"] = fixed(lambda frame: frame.world_from_camera.astype("<f8"))
+        columns["clip"] = pa.array([frame.clip for frame in rows], pa.int64())
     shard = Shard(file=f"shard-{index:05d}.parquet", frames=len(rows))
     options = {"compression": "lz4", "use_dictionary": False, "write_statistics": False, "write_page_checksum": True}
     pq.write_table(pa.table(columns), folder / shard.file, **options)
@@ -131,6 +149,14 @@ class Dataset:
             raise InputError(f"{self.folder} has no boxes: composite some, or import a COCO file or drone masks")
         return self
 
+    def with_poses(self) -> "Dataset":
+        if not self.manifest.has_poses:
+            raise InputError(
+                f"{self.folder} has no poses, and range comes from motion: "
+                "render it with --clips, or import a recording that has them"
+            )
+        return self
+
     @property
     def summary(self) -> dict[str, Any]:
         """What a model's card says of the data that it was trained on."""
@@ -164,6 +190,7 @@ class Dataset:
             table = pq.ParquetFile(self.folder / shard.file, page_checksum_verification=True).read(use_threads=False)
             stored = table.column_names
             objects = table["objects"].to_pylist() if "objects" in stored else [()] * shard.frames
+            timed = "time_s" in stored
             return Frame(
                 image=np.stack([decoded(content) for content in table["jpeg"].to_pylist()])
                 if "jpeg" in stored
@@ -175,6 +202,11 @@ class Dataset:
                 level_from_camera=column("level_from_camera", "<f4", 3, 3),
                 scene=column("scene", "<i8"),
                 objects=[as_objects(rows) for rows in objects],
+                time_s=column("time_s", "<f8") if timed else np.full(shard.frames, np.nan),
+                world_from_camera=column("world_from_camera", "<f8", 4, 4)
+                if timed
+                else np.broadcast_to(NO_POSE, (shard.frames, 4, 4)),
+                clip=column("clip", "<i8") if timed else np.zeros(shard.frames, np.int64),
             )
         except (OSError, KeyError, ValueError) as error:
             raise InputError(f"{self.folder / shard.file}: missing or damaged ({error})") from error
@@ -182,6 +214,10 @@ class Dataset:
     def __iter__(self) -> Iterator[Frame]:
         for shard in self.manifest.shards:
             yield from unstack(self.read(shard))
+
+
+def clips_of(frames: Iterable[Frame]) -> Iterator[list[Frame]]:
+    return (list(clip) for _, clip in groupby(frames, lambda frame: frame.clip))
 
 
 def unstack(frames: Frame) -> Iterator[Frame]:

@@ -1,13 +1,40 @@
 """Moves a depth image into the colour camera's view."""
 
 import math
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
 
 import cv2
 import numpy as np
 
 from synfly_core import Array, Camera
+from synfly_core.frames import CAMERA_FROM_OPTICAL, ORIGIN, rigid, rotation_from_rpy
 
 _WIDTH_PX = 160  # finer depth changes no label, and costs more
+
+
+@dataclass(frozen=True)
+class DepthImage:
+    time_s: float
+    depth_m: Array
+    camera: Camera | None = None  # None if it is aligned with the colour image
+    colour_from_depth: Array = field(default_factory=lambda: np.eye(4))  # between the optical frames
+
+    def as_at(self, time_s: float, world_from_optical: Callable[[float], Array]) -> "DepthImage":
+        """For a colour image of another time. The colour camera's pose over time makes up for the gap."""
+        if abs(self.time_s - time_s) <= 1e-3:
+            return self
+        pose = np.linalg.solve(world_from_optical(time_s), world_from_optical(self.time_s) @ self.colour_from_depth)
+        return replace(self, time_s=time_s, colour_from_depth=pose)
+
+    def seen_by(self, colour: Camera) -> Array:
+        return registered(self.depth_m, self.camera or colour, colour, self.colour_from_depth)
+
+
+def optical_pose(pose: tuple[float, ...]) -> Array:
+    """`colour_from_depth` for a depth camera at x, y, z and roll, pitch, yaw in degrees from the colour camera."""
+    optical = rigid(CAMERA_FROM_OPTICAL, ORIGIN)
+    return np.asarray(optical.T @ rigid(rotation_from_rpy(*np.radians(pose[3:])), np.array(pose[:3])) @ optical)
 
 
 def shrunk(depth_m: Array, width: int, height: int) -> Array:

@@ -1,5 +1,6 @@
-"""The one way to read frames with no odometry to fly by: bags, videos, data sets, TUM, COCO, masks and images."""
+"""The one way to read frames without flying on them: bags, videos, data sets, TUM, COCO, masks and images."""
 
+import math
 from collections import deque
 from collections.abc import Iterator
 from contextlib import suppress
@@ -10,8 +11,10 @@ import cv2
 import numpy as np
 
 from synfly_core import Array, Camera, InputError
-from synfly_core.frames import IDENTITY, yaw_rotation
+from synfly_core.frames import tilt_of
+from synfly_core.observation import Epochs, camera_pose
 from synfly_core.state import StateHistory
+from synfly_core.vehicle import Vehicle
 from synfly_io import coco, masks, tum
 from synfly_io.bag_depth import WAIT_S, BagDepth, DepthOptions
 from synfly_io.bags import Bag, Topics, find_topics, is_bag
@@ -40,14 +43,15 @@ class Footage:
         camera: Camera | None = None,
         topics: Topics | None = None,
         depth: DepthOptions | None = None,
-        mount: Array = IDENTITY,
+        vehicle: Vehicle | None = None,
         classes: list[str] | None = None,
     ) -> None:
         if not path.exists():
             raise InputError(f"{path}: no such file or folder")
         self.path, self.camera, self.skipped, self.notes = path, camera, 0, list[str]()
-        self.has_depth = self.has_masks = self.has_boxes = False
-        self.classes, self.mount, self.topics = list[str](), mount, topics or Topics()
+        self.has_depth = self.has_masks = self.has_boxes = self.has_poses = False
+        self.classes, self.topics, self._vehicle = list[str](), topics or Topics(), vehicle or Vehicle()
+        self.mount = self._vehicle.body_from_camera
         if camera is None and (path / _CALIBRATION).is_file():
             self.camera = Camera.load(path / _CALIBRATION)
         if is_bag(path):
@@ -56,7 +60,9 @@ class Footage:
             self._stills = self._open_dataset(Dataset(path))
         elif tum.is_tum(path):
             self.has_depth = (path / tum.DEPTH_LIST).is_file()
-            self._stills = self._from_tum(tum.read_lists(path, self.notes))
+            rows = tum.read_lists(path, self.notes)
+            self.has_poses = any(row.world_from_camera is not None for row in rows)
+            self._stills = self._from_tum(rows)
         elif annotations := coco.annotations_of(path):
             (self.classes, files), self.has_boxes = coco.read_coco(annotations), True
             self._stills = (replace(still, objects=files[file]) for file, still in self._pictures(list(files)))
@@ -68,7 +74,7 @@ class Footage:
             self._stills = (still for _, still in self._pictures(pictures_in(path)))
         elif path.suffix.lower() in VIDEO_SUFFIXES:  # FFmpeg would make a film of anything, even of text
             self._stills = (
-                Still(image, None, mount, f"{path}#{index}", time_s)
+                Still(image, None, self.mount, f"{path}#{index}", time_s)
                 for index, (time_s, image) in enumerate(read_video(path))
             )
         else:
@@ -91,7 +97,7 @@ class Footage:
         about = dataset.manifest
         self.camera = self.camera or (about.camera if about.calibrated else None)
         self.has_depth, self.has_masks, self.has_boxes = about.has_depth, about.has_masks, about.has_boxes
-        self.classes = about.classes
+        self.classes, self.has_poses = about.classes, about.has_poses
         return (
             Still(
                 frame.image,
@@ -100,11 +106,15 @@ class Footage:
                 f"{self.path}#{index}",
                 classes=frame.classes if about.has_masks else None,
                 objects=frame.objects,
+                time_s=None if math.isnan(frame.time_s) else float(frame.time_s),
+                world_from_camera=None if math.isnan(frame.time_s) else frame.world_from_camera,
+                epoch=int(frame.clip),
             )
             for index, frame in enumerate(dataset)
         )
 
     def _from_tum(self, rows: list[tum.Row]) -> Iterator[Still]:
+        epochs = Epochs()
         for row in rows:
             if (image := self._read(row.colour, cv2.IMREAD_COLOR)) is None:
                 continue
@@ -112,8 +122,8 @@ class Footage:
             if depth is not None and depth.dtype != np.uint16:
                 raise InputError(f"{row.depth}: TUM depth is 16-bit, and this is {depth.dtype}")
             depth_m = None if depth is None else depth * np.float32(1 / tum.UNITS_PER_M)
-            tilt = self.mount if row.level_from_camera is None else row.level_from_camera
-            yield Still(image, depth_m, tilt, str(row.colour))
+            still = Still(image, depth_m, self.mount, str(row.colour))
+            yield still if row.world_from_camera is None else _posed(still, row.time_s, row.world_from_camera, epochs)
 
     def _read(self, file: Path, flags: int) -> Array | None:
         image = read_picture(file, flags)
@@ -127,28 +137,27 @@ class Footage:
                 self.camera = camera_from_message(first_messages(bag, {topics.camera_info})[topics.camera_info].message)
         depth = BagDepth(bag, topics, options) if topics.depth and self.camera else None
         self.has_depth, self.notes = depth is not None, depth.notes if depth else self.notes
+        self.has_poses = bool(topics.odometry)
         return self._from_bag(bag, topics, depth)
 
     def _from_bag(self, bag: Bag, topics: Topics, depth: BagDepth | None) -> Iterator[Still]:
-        waiting, history = deque[Entry](), StateHistory()
+        waiting, history, epochs = deque[Entry](), StateHistory(), Epochs()
 
         def ready(before_s: float) -> Iterator[Still]:
             while waiting and waiting[0].recorded_s < before_s:
                 _, recorded_s, message = waiting.popleft()
                 time_s = time_of(message, recorded_s)
-                state = history.at(time_s)
-                tilt = (
-                    yaw_rotation(-state.yaw_rad) @ state.world_from_body
-                    if state and abs(state.time_s - time_s) < WAIT_S
-                    else IDENTITY
-                )
                 try:
                     depth_m = depth.at(time_s, self.camera) if depth and self.camera else None
-                    yield Still(
-                        rgb_from_message(message), depth_m, tilt @ self.mount, f"{self.path}@{time_s:.6f}", time_s
-                    )
+                    still = Still(rgb_from_message(message), depth_m, self.mount, f"{self.path}@{time_s:.6f}", time_s)
                 except InputError:
                     self.skipped += 1
+                    continue
+                state = history.at(time_s)
+                if state and abs(state.time_s - time_s) < WAIT_S:
+                    posed = _posed(still, time_s, camera_pose(state, self._vehicle), epochs)
+                    still = replace(posed, level_from_camera=tilt_of(state.world_from_body) @ self.mount)
+                yield still
 
         for entry in bag.read({topics.image, topics.odometry, topics.depth if depth else ""}):
             if entry.topic == topics.image:
@@ -162,3 +171,13 @@ class Footage:
         yield from ready(np.inf)
         self.skipped += bag.skipped
         self.notes += bag.damage_notes()
+
+
+def _posed(still: Still, time_s: float, world_from_camera: Array, epochs: Epochs) -> Still:
+    return replace(
+        still,
+        time_s=time_s,
+        level_from_camera=tilt_of(world_from_camera[:3, :3]),
+        world_from_camera=world_from_camera,
+        epoch=epochs.of(time_s, world_from_camera),
+    )

@@ -54,6 +54,7 @@ def import_footage(
         has_depth=footage.has_depth,
         has_masks=footage.has_masks,
         has_boxes=footage.has_boxes,
+        has_poses=footage.has_poses,
         classes=footage.classes,
         recipe={"imported_from": footage.path.resolve().name},
     )
@@ -81,7 +82,7 @@ def _frames(stills: Iterator[Still], camera: Camera, footage: Footage) -> Iterat
             still = replace(still, image_rgb=cropped_to(still.image_rgb, *size))
         objects = still.objects.copy()
         objects[:, BOX] *= np.tile(np.divide(size, still.image_rgb.shape[1::-1]), 2)
-        yield Frame(
+        frame = Frame(
             resized(still.image_rgb, *size),
             nothing.astype(np.float32) if still.depth_m is None else shrunk(still.depth_m, *size),
             nothing
@@ -91,6 +92,9 @@ def _frames(stills: Iterator[Still], camera: Camera, footage: Footage) -> Iterat
             index // FRAMES_PER_SCENE,
             objects,
         )
+        if still.world_from_camera is not None:
+            frame = replace(frame, time_s=still.time_s, world_from_camera=still.world_from_camera, clip=still.epoch)
+        yield frame
 
 
 def _padded(still: Still, camera: Camera) -> Still:

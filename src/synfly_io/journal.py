@@ -1,7 +1,8 @@
 """The `journal` topic: what the `avoid` node took in, in which order and when.
 
 A recorder hears messages in an order of its own, and also those that the node dropped. With the journal, a replay
-gives the pilot exactly what the node gave it. Each message is JSON: `events`, and now and then the node's `settings`.
+gives the pilot exactly what the node gave it. Each message is JSON: `events`, and now and then the node's `settings`
+and the `task` of its model.
 """
 
 import json
@@ -15,7 +16,9 @@ _SETTINGS_PERIOD = 30
 
 
 class Event(NamedTuple):
-    role: str  # an input topic's; or `arrive` and `decide` for an image, or `watch` for the timer
+    role: (
+        str  # an input topic's; or `arrive` and `decide` for an image, `use_depth` for depth, or `watch` for the timer
+    )
     now_s: float
     key: int = 0  # the message's stamp in nanoseconds, or the value of `engaged`
     fault: str = ""  # for `decide`, one that the node met and a replay cannot meet again
@@ -26,6 +29,7 @@ class Page(BaseModel):
     model_config = ConfigDict(allow_inf_nan=False)
     events: list[Event]
     settings: dict[str, Any] | None = None
+    task: str = "collision"  # the first release had no other, and did not say
 
 
 def key_of(message: Any) -> int:
@@ -35,13 +39,13 @@ def key_of(message: Any) -> int:
 
 
 class Journal:
-    def __init__(self, settings: dict[str, Any]) -> None:
+    def __init__(self, settings: dict[str, Any], task: str) -> None:
         self.events: deque[Event] = deque(maxlen=_BACKLOG)
-        self._settings, self._pages = settings, 0
+        self._settings, self._task, self._pages = settings, task, 0
 
     def page(self) -> str:
         """Take out all that is noted."""
         settings, self._pages = None if self._pages % _SETTINGS_PERIOD else self._settings, self._pages + 1
-        text = json.dumps({"events": list(self.events), "settings": settings})
+        text = json.dumps({"events": list(self.events), "settings": settings, "task": self._task})
         self.events.clear()
         return text

@@ -89,10 +89,18 @@ class MessageBuilder:
             accel=self.new("geometry_msgs/Accel", linear=self.vector(acceleration_mps2)),
         )
 
-    def setpoint(self, header: Any, acceleration_mps2: Array, position_m: Array, yaw_rad: float) -> Any:
+    def setpoint(
+        self, header: Any, acceleration_mps2: Array, position_m: Array, yaw_rad: float, climb_mps: float = 0.0
+    ) -> Any:
         pose = self.new("geometry_msgs/Transform", translation=self.vector(position_m), rotation=self._turn(yaw_rad))
         push = self.new("geometry_msgs/Twist", linear=self.vector(acceleration_mps2))
-        step = self.new("trajectory_msgs/MultiDOFJointTrajectoryPoint", transforms=[pose], accelerations=[push])
+        climb = self.new("geometry_msgs/Twist", linear=self.new("geometry_msgs/Vector3", z=float(climb_mps)))
+        step = self.new(
+            "trajectory_msgs/MultiDOFJointTrajectoryPoint",
+            transforms=[pose],
+            velocities=[climb] if climb_mps else [],
+            accelerations=[push],
+        )
         return self.new(
             "trajectory_msgs/MultiDOFJointTrajectory", header=header, joint_names=[BODY_FRAME], points=[step]
         )

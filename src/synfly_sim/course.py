@@ -27,6 +27,7 @@ class Streams(NamedTuple):
     air: np.random.Generator
     errors: np.random.Generator
     grain: np.random.Generator
+    depth: np.random.Generator
 
 
 @dataclass(frozen=True)
@@ -50,9 +51,10 @@ class Course:
     own_world: OwnWorld | None = None
     site: int | None = None  # fixes Gazebo's materials
     follow_m: float | None = None  # follow another drone this far behind, with no goal of its own
+    use_depth: bool = False  # the vehicle carries a depth camera, with its errors
 
     def streams(self) -> Streams:
-        return Streams(*map(np.random.default_rng, np.random.SeedSequence([self.seed, _FLIGHT_STREAM]).spawn(5)))
+        return Streams(*map(np.random.default_rng, np.random.SeedSequence([self.seed, _FLIGHT_STREAM]).spawn(6)))
 
     def scene(self) -> Scene:
         scene, own = build_scene(self.world, self.streams().layout), self.own_world

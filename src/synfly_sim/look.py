@@ -1,7 +1,7 @@
 """How a scene looks: its materials, light, air and sky, drawn at random or kept crude."""
 
 import colorsys
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -25,6 +25,7 @@ LIGHTS = {
 # metres to tiles, its tiles a metre, and a 3x3 matrix from the pattern's channels to a relative change of colour.
 LAYER = 15
 FINE, COARSE = 3, 3 + LAYER
+_MIXING = 6  # where that 3x3 matrix starts in a layer
 _MATERIALS_PER_CLASS = 3
 
 
@@ -72,6 +73,17 @@ def draw_look(scene: Scene, style: Style, rng: Rng) -> Look:
     return Look(
         np.array(materials), material_of, np.exp(spread), light, glossy * rng.uniform(0.1, 0.5), random_sensor(rng)
     )
+
+
+def bared(look: Look, share: float, rng: Rng) -> Look:
+    """With that share of its materials as plain as paint, or nearly so."""
+    materials = look.materials.copy()
+    for material in materials:
+        if rng.random() < share:
+            contrast = max(rng.uniform(-0.15, 0.15), 0.0)
+            for layer in (FINE, COARSE):
+                material[layer + _MIXING : layer + LAYER] *= contrast
+    return replace(look, materials=materials)
 
 
 def class_colours(count: int) -> Array:

@@ -1,12 +1,12 @@
 """Judges a flight on the true geometry."""
 
 import math
-from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal
 
 from synfly_core import Array
 from synfly_core.state import VehicleState
+from synfly_sim.scene import Scene
 
 GOAL_M = 1.0
 Outcome = Literal["goal", "crash", "timeout"]
@@ -30,15 +30,16 @@ class Referee:
         self,
         seed: int,
         goal_m: Array,
-        clearance_m: Callable[[Array], float] | None,
+        scene: Scene | None,
         radius_m: float,
         speed_cap_mps: float,
         by_contact: bool = False,
         goal_radius_m: float = GOAL_M,
         allowed_s: float | None = None,
     ) -> None:
-        """`by_contact` leaves crashes to a physics engine, which calls `touch`."""
-        self._seed, self._goal_m, self._clearance_m = seed, goal_m, clearance_m
+        """`by_contact` leaves crashes to a physics engine, which calls `touch`. Only then may `scene` be None."""
+        self._seed, self._goal_m, self._scene = seed, goal_m, scene
+        self._things_move = bool(scene and scene.moves)
         self._radius_m, self._speed_cap_mps, self._by_contact, self._touched = (
             radius_m,
             speed_cap_mps,
@@ -64,8 +65,9 @@ class Referee:
         self._distance_m += math.dist(self._last_m[:2], truth.position_m[:2])
         self._last_m, self._max_speed_mps = truth.position_m, max(self._max_speed_mps, truth.speed_mps)
         self._unchecked_m -= step_m
-        if self._clearance_m and self._unchecked_m <= 0:  # until then, nothing can come closer than the closest so far
-            clearance_m = self._clearance_m(truth.position_m) - self._radius_m
+        # Until that distance is flown, nothing that stands still can come closer than the closest so far.
+        if self._scene and (self._unchecked_m <= 0 or self._things_move):
+            clearance_m = self._scene.clearance_m(truth.position_m, truth.time_s) - self._radius_m
             self._min_clearance_m = min(self._min_clearance_m, clearance_m)
             self._unchecked_m = clearance_m - self._min_clearance_m
         duration_s = truth.time_s - self._first.time_s
@@ -84,5 +86,5 @@ class Referee:
             round(max(figure, 0.0), 3)
             for figure in (self._distance_m, duration_s, mean_speed_mps, self._max_speed_mps, self._min_clearance_m)
         )
-        closest_m = clearance_m if self._clearance_m else None
+        closest_m = clearance_m if self._scene else None
         self.verdict = Verdict(self._seed, outcome, distance_m, duration_s, mean_mps, max_mps, closest_m)

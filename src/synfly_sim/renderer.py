@@ -41,8 +41,15 @@ class Renderer:
         # The negative rows of the sky and the ground index from the end.
         self._class_of = np.append(scene.solids.class_id, [SKY_CLASS, GROUND_CLASS]).astype(np.uint8)
 
-    def shoot(self, camera: Camera, position_m: Array, world_from_camera: Array) -> Shot:
-        rays = cv2.transform(camera.rays(), world_from_camera @ CAMERA_FROM_OPTICAL).reshape(-1, 3)
+    def shoot(
+        self, camera: Camera, position_m: Array, world_from_camera: Array, readout_turn_rad: Array | None = None
+    ) -> Shot:
+        """A rolling shutter turns by the small world vector `readout_turn_rad` from its first row to its last."""
+        rays = cv2.transform(camera.rays(), world_from_camera @ CAMERA_FROM_OPTICAL)
+        if readout_turn_rad is not None:
+            swept = cv2.transform(rays, np.cross(readout_turn_rad, np.eye(3)).T)
+            rays = rays + swept * np.linspace(-0.5, 0.5, camera.height, dtype=np.float32)[:, None, None]
+        rays = rays.reshape(-1, 3)
         hits = raycast.cast(self._solids, self._to_unit, position_m, rays)
         return Shot(camera, position_m, world_from_camera, rays, *hits)
 

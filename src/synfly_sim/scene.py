@@ -1,6 +1,6 @@
 """One seed's layout of a world: the solids that are drawn, and that crashes are judged on."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -46,10 +46,22 @@ class Scene:
     start_m: Array
     goal_m: Array
     corners_m: Array  # the area's lowest and highest x and y
+    velocities_mps: Array  # of each solid, in x, y and z
 
-    def clearance_m(self, point_m: Array) -> float:
+    @property
+    def moves(self) -> bool:
+        return bool(self.velocities_mps.any())
+
+    def at(self, time_s: float) -> "Scene":
+        """With the things that move where they are at that time."""
+        if not self.moves:
+            return self
+        centres_m = self.solids.centre_m + time_s * self.velocities_mps
+        return replace(self, solids=self.solids._replace(centre_m=centres_m))
+
+    def clearance_m(self, point_m: Array, time_s: float = 0.0) -> float:
         """Distance to the nearest solid or the ground."""
-        return float(self.solids.distances_m(point_m).min(initial=point_m[2]))
+        return float(self.at(time_s).solids.distances_m(point_m).min(initial=point_m[2]))
 
 
 def build_scene(world: World, rng: np.random.Generator) -> Scene:
@@ -57,19 +69,22 @@ def build_scene(world: World, rng: np.random.Generator) -> Scene:
     corners = np.array([world.course_m / 2, 0.0]) + np.outer([-0.5, 0.5], world.size_m)
     classes = world.classes
     tables = [_room(world, corners, rng)]
+    velocities_mps = [np.zeros((len(tables[0].shape), 3))]
     for thing in world.objects:
         if rng.random() >= thing.chance:
             continue
         places = _places(thing, limited_area(corners, thing.within_m), rng)
         yaws = np.radians(rng.uniform(*thing.yaw_deg, len(places)))
         parts = [
-            _solids(part, classes.index(part.class_name), places, yaws, rng)
+            copy
             for part in (thing, *thing.parts)
-            for _ in range(part.count)
+            for copy in _copies(part, classes.index(part.class_name), places, yaws, rng)
         ]
         gaps = np.min([part.distances_m(point) for part in parts for point in (start, goal)], axis=0)
         tables += [part.take(gaps > _CLEARING_M) for part in parts]
-    return Scene(world, Solids(*map(np.concatenate, zip(*tables, strict=True))), start, goal, corners)
+        velocities_mps += [_velocities_mps(thing, len(places), rng)[gaps > _CLEARING_M]] * len(parts)
+    solids = Solids(*map(np.concatenate, zip(*tables, strict=True)))
+    return Scene(world, solids, start, goal, corners, np.concatenate(velocities_mps))
 
 
 def limited_area(corners: Array, within_m: Area | None) -> Array:
@@ -94,6 +109,25 @@ def _places(thing: Thing, corners: Array, rng: np.random.Generator) -> Array:
         return np.stack([np.interp(stops, walked, axis) for axis in ring.T], -1)
     spans = np.reshape(thing.at_m or [], (-1, 2, 2))
     return np.asarray(rng.uniform(spans[..., 0], spans[..., 1]))
+
+
+def _velocities_mps(thing: Thing, count: int, rng: np.random.Generator) -> Array:
+    velocities_mps = np.zeros((count, 3))
+    if np.any(thing.velocity_mps):  # a thing that stands still draws nothing, so a seed keeps its layout
+        lowest, highest = np.transpose(thing.velocity_mps)
+        velocities_mps[:, :2] = rng.uniform(lowest, highest, (count, 2))
+    return velocities_mps
+
+
+def _copies(part: Part, class_id: int, places: Array, yaws: Array, rng: np.random.Generator) -> list[Solids]:
+    """Each copy is drawn anew, unless they stand in a row: those are alike."""
+    if part.repeat_m is None:
+        return [_solids(part, class_id, places, yaws, rng) for _ in range(part.count)]
+    first = _solids(part, class_id, places, yaws, rng)
+    forward, left, up = (rng.uniform(*span, len(places)) for span in part.repeat_m)
+    cos, sin = np.cos(yaws), np.sin(yaws)
+    step_m = np.stack([cos * forward - sin * left, sin * forward + cos * left, up], -1)
+    return [first._replace(centre_m=first.centre_m + index * step_m) for index in range(part.count)]
 
 
 def _solids(part: Part, class_id: int, places: Array, yaws: Array, rng: np.random.Generator) -> Solids:

@@ -13,6 +13,7 @@ from synfly_core.observation import camera_pose
 from synfly_core.state import VehicleState
 from synfly_flight import Target
 from synfly_sim.course import Course
+from synfly_sim.depth_camera import sensed_depth
 from synfly_sim.estimator import Estimator
 from synfly_sim.look import draw_look
 from synfly_sim.quadcopter import Quadcopter
@@ -29,7 +30,7 @@ class Picture:
     truth: VehicleState
     image_rgb: Array
     camera: Camera
-    depth_m: Callable[[], Array | None]
+    depth_m: Callable[[], Array | None]  # the truth, or a depth camera's readings if the course has one
 
 
 @dataclass(frozen=True)
@@ -60,7 +61,7 @@ class Simulator:
 
     def __init__(self, course: Course) -> None:
         self.course = course
-        _, looks, air, errors, self._grain = course.streams()
+        _, looks, air, errors, self._grain, self._depth_errors = course.streams()
         self.scene = course.scene()
         self._look, self._renderer = draw_look(self.scene, course.style, looks), Renderer(self.scene)
         self._quadcopter, self._estimator = Quadcopter(self.scene.start_m, air), Estimator(errors)
@@ -69,7 +70,7 @@ class Simulator:
         self.referee = Referee(
             course.seed,
             self.scene.goal_m,
-            self.scene.clearance_m,
+            self.scene,
             course.vehicle.vehicle_radius_m,
             course.speed_cap_mps,
         )
@@ -91,8 +92,12 @@ class Simulator:
 
     def picture(self, state: VehicleState) -> Picture:
         rotation, position_m = rotation_and_position(camera_pose(state, self.course.vehicle))
-        shot = self._renderer.shoot(self.course.camera, position_m, rotation)
-        image = self._renderer.colour(shot, self._look, self._grain)
+        renderer = Renderer(self.scene.at(state.time_s)) if self.scene.moves else self._renderer
+        shot = renderer.shoot(self.course.camera, position_m, rotation)
+        image = renderer.colour(shot, self._look, self._grain)
         if self.course.grey:
             image = cv2.cvtColor(cv2.cvtColor(image, cv2.COLOR_RGB2GRAY), cv2.COLOR_GRAY2RGB)
+        if self.course.use_depth:
+            sensed_m = sensed_depth(shot.depth_m, self._depth_errors)
+            return Picture(state, image, shot.camera, lambda: sensed_m)
         return Picture(state, image, shot.camera, lambda: shot.depth_m)

@@ -42,6 +42,7 @@ class Part(Settings):
     offset_m: tuple[Span, Span] = ((0.0, 0.0), (0.0, 0.0))
     lean_deg: Span = (0.0, 0.0)
     count: int = Field(default=1, ge=1, le=100)
+    repeat_m: tuple[Span, Span, Span] | None = None  # the copies stand in a row, this far apart in x, y and z
 
     @model_validator(mode="after")
     def _sizes_fit_the_shape(self) -> "Part":
@@ -62,6 +63,7 @@ class Thing(Part):
     within_m: Area | None = None  # the part of the world that the first three rules fill
     yaw_deg: Span = (0.0, 360.0)
     chance: float = Field(default=1.0, gt=0, le=1)  # that a scene holds this object at all
+    velocity_mps: tuple[Span, Span] = ((0.0, 0.0), (0.0, 0.0))  # along the world's x and y, from time 0
     parts: list[Part] = Field(default=[], max_length=50)
 
     @model_validator(mode="after")
@@ -95,6 +97,7 @@ class World(Settings):
     room_height_m: Size | None = None  # walls and a ceiling
     view_yaw_deg: Span = (-180.0, 180.0)  # which ways `synfly render` looks
     view_within_m: Area | None = None  # and where it stands
+    view_clearance_m: Size | None = None  # how near to something a clip ends
     ground_class: str = "ground"
     objects: list[Thing] = Field(default=[], max_length=500)
 

@@ -49,8 +49,8 @@ def test_help_has_an_example(synfly, command):
         ("info nothing", "no such file"),
         ("node avoid --ros-args -p speed_cap:=1.0", "did you mean speed_cap_mps"),
         ("node avoid --ros-args -p speed_cap_mps:=-1", "speed_cap_mps"),
-        ("node avoid --ros-args -p vehicle_radius_m:=0.8", "can allow for"),
-        ("node avoid --ros-args -p flying_height_m:=10", "flying height"),
+        ("node avoid --ros-args -p vehicle_radius_m:=1.3", "can allow for"),
+        ("node avoid --ros-args -p model:=collision -p flying_height_m:=10", "flying height"),
         ("node avoid --ros-args -p camera_file:=nowhere.yaml", "nowhere.yaml"),
         ("node avoid --ros-args --params-file nowhere.yaml", "nowhere.yaml"),
         ("node avoid -p passive:=true", "--ros-args"),
@@ -86,10 +86,10 @@ def test_render_evaluate_and_info(synfly, tmp_path):
     assert "256 frames" in synfly("train", "collision", out, "--out", tmp_path / "m.onnx", status=2).stderr
 
 
-def test_flying_needs_no_torch_and_a_vehicle_no_numba():
+def test_flying_needs_no_torch_and_a_vehicle_no_pyarrow():
     nodes = ", ".join(f"synfly_ros.nodes.{name}" for name in ("avoid", "autopilot", "detect", "segment"))
     code = f"import sys, synfly.cli, {nodes}"
-    code += "; assert not {'numba', 'pyarrow'} & set(sys.modules)"
+    code += "; assert 'pyarrow' not in sys.modules"
     code += "; import synfly.reports.flight_report, synfly.datasets.keying, synfly.datasets.compositing"
     code += "; assert 'torch' not in sys.modules"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0

@@ -55,7 +55,7 @@ def edit_manifest(folder, **changes):
         (lambda folder: (folder / "shard-00000.parquet").unlink(), "missing or damaged"),
         (lambda folder: (folder / "manifest.json").unlink(), "not a data set"),
         (lambda folder: (folder / "manifest.json").write_text("{"), "not valid JSON"),
-        (lambda folder: edit_manifest(folder, format_version=2), "newer synfly"),
+        (lambda folder: edit_manifest(folder, format_version=3), "newer synfly"),
         (lambda folder: edit_manifest(folder, shards=[{"file": "../other.parquet", "frames": 1}]), "shards.0.file"),
     ],
 )

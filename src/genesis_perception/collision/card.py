@@ -4,12 +4,16 @@ import math
 
 from pydantic import Field
 
+from genesis_perception.collision.ranging.lens import lens_for
 from motion_primitives import Primitives
 from synfly_core import Array, Camera, InputError
+from synfly_core.frames import ORIGIN
 from synfly_core.yaml_file import Settings
 
 TASK = "collision"
 MODEL_CAMERA = Camera.from_fov(64, 48, 90)
+RANGE_TASK = "range"
+RANGE_CAMERA = Camera.from_fov(128, 96, 90)  # a typical one: a range model takes any lens as it is
 _SPARED_OFFSET_M = 0.05
 
 
@@ -24,6 +28,10 @@ class CollisionSettings(Settings):
     def trained_speed_mps(self) -> float:
         """States reach past the cap, as a vehicle in a gust does."""
         return 1.15 * self.max_speed_mps
+
+    def useful_width(self, source: Camera) -> float:
+        """The width to which a frame can shrink and still give two samples for each of a model's pixels."""
+        return source.width * 2 * MODEL_CAMERA.fx / min(source.fx, source.fy)
 
     def check_height(self, flying_height_m: float) -> None:
         """One camera judges distance by its height above the ground, so a model is good only at those it has seen."""
@@ -53,6 +61,22 @@ class CollisionSettings(Settings):
                 f"{self.vehicle_radius_m + self.max_margin_m:g} m that this model can allow for"
             )
         return margin_m
+
+
+class RangeSettings(CollisionSettings):
+    """Geometry turns range into probabilities, so it can allow for any height, any mount and a large vehicle."""
+
+    max_margin_m: float = Field(default=1.0, ge=0)
+    camera_height_m: tuple[float, float] = (0.35, 10.0)  # in training
+
+    def useful_width(self, source: Camera) -> float:
+        return lens_for(source).useful_width
+
+    def check_height(self, flying_height_m: float) -> None:
+        """Range from motion does not depend on the ground."""
+
+    def margin_m(self, vehicle_radius_m: float | None, camera_position_m: Array) -> float:
+        return super().margin_m(vehicle_radius_m, ORIGIN)
 
 
 # The paper's grid cannot dodge at speed. This one turns harder, and allows the vehicle longer to tilt that far.

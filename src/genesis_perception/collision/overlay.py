@@ -3,13 +3,14 @@
 import cv2
 import numpy as np
 
-from genesis_perception.collision.predictor import Query
+from genesis_perception.collision.perception import Query
 from motion_primitives import Primitives
 from motion_primitives.grid import PASS_PROBABILITY
 from synfly_core import Array
 from synfly_core.frames import CAMERA_FROM_OPTICAL
 
 DROP_M = 0.9  # paths at the camera's own height would all fall on the horizon
+DEPTH_SCALE_M = (0.5, 1, 2, 4, 8, 16)
 _WIDTH_PX = 480
 _SHIFT = 4  # fractional bits of the drawn coordinates
 
@@ -19,6 +20,14 @@ def risk_colours(probabilities: Array) -> Array:
     risk = np.fmin(probabilities, 1.0)[:, None]
     refused = (1 - risk) * (255, 214, 10) + risk * (235, 50, 45)
     return np.where(risk < PASS_PROBABILITY, (40, 225, 120), refused).astype(np.uint8)
+
+
+def depth_colours(depth_m: Array) -> Array:
+    """An RGB picture from red for near to blue for far, and black for no reading."""
+    near_m, far_m = 0.8 * DEPTH_SCALE_M[0], 1.6 * DEPTH_SCALE_M[-1]
+    nearness = np.log(far_m / np.clip(depth_m, near_m, far_m)) / np.log(far_m / near_m)
+    colours = cv2.applyColorMap((20 + 225 * nearness).astype(np.uint8), cv2.COLORMAP_TURBO)[..., ::-1]
+    return np.asarray(colours * (depth_m > 0)[..., None])
 
 
 def draw_primitives(query: Query, primitives: Primitives, probabilities: Array, commanded_mps2: Array | None) -> Array:

@@ -1,52 +1,36 @@
 """From a colour image and the vehicle's state to each primitive's probability of collision."""
 
-from dataclasses import dataclass
 from functools import lru_cache
 from os import PathLike
 from pathlib import Path
-from typing import Protocol
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from genesis_perception.collision.card import TASK, CollisionSettings
+from genesis_perception.collision.perception import Outlook, Query
 from genesis_perception.collision.warp import Warp, view_of
-from motion_primitives import View
 from motion_primitives.grid import COUNT, checked_states
 from synfly_core import Array, Camera, InputError
 from synfly_core.arrays import checked_image
 from synfly_core.frames import IDENTITY, ORIGIN, checked_pose
 from synfly_core.model_file import open_model, provider_in_use
 from synfly_core.observation import Observation
-from synfly_core.resources import find_file
+from synfly_core.resources import find_file, shipped
 from synfly_core.yaml_file import validated
 
 warp_for = lru_cache(maxsize=8)(Warp)
 
 
-@dataclass(frozen=True)
-class Query:
-    """One frame, the camera's pose in the level frame, and states (n, 3) to answer for."""
-
-    observation: Observation
-    level_from_camera: Array
-    camera_position_m: Array
-    velocity_mps: Array
-    acceleration_mps2: Array
-    margin_m: float = 0.0
-
-
-class Perception(Protocol):
-    """What the flight stack needs of a network, or of the simulator's stand-ins for one."""
-
-    settings: CollisionSettings
-    provider: str
-
-    def answer(self, query: Query) -> tuple[Array, View]:
-        """Probabilities (n, 121), with 1 for what leaves the view, and that view."""
+def find_collision_model(name_or_path: str | PathLike[str] | None) -> Path:
+    """A model that answers from one frame. Of those, the one for the fast grid is `fast_collision`."""
+    path = find_file(name_or_path, "models", ".onnx", default="collision")
+    return path.with_stem("fast_collision") if path == shipped("models") / "fast.onnx" else path
 
 
 class CollisionPredictor:
+    task, takes_depth = TASK, False
+
     def __init__(self, path: Path, provider: str = "cpu") -> None:
         self._session, self.card = open_model(path, TASK, provider)
         self.settings = validated(CollisionSettings, self.card.settings, f"{path}: card")
@@ -60,7 +44,7 @@ class CollisionPredictor:
     @classmethod
     def load(cls, path: str | PathLike[str] | None = None, provider: str = "cpu") -> "CollisionPredictor":
         """Load a model file, or a shipped model by name. Without a path, that is `collision`."""
-        return cls(find_file(path, "models", ".onnx", default="collision"), provider)
+        return cls(find_collision_model(path), provider)
 
     def predict(
         self,
@@ -82,10 +66,13 @@ class CollisionPredictor:
             return np.empty((0, COUNT), np.float32)
         states = np.atleast_2d(velocity, acceleration)
         observation = Observation.still(image, camera.for_image(image))
-        probabilities, _ = self.answer(Query(observation, rotation, position, *states, margin_m))
+        probabilities = self.answer(Query(observation, rotation, position, *states, margin_m)).probabilities
         return probabilities.reshape(*velocity.shape[:-1], COUNT)
 
-    def answer(self, query: Query) -> tuple[Array, View]:
+    def fresh(self) -> "CollisionPredictor":
+        return self  # it remembers nothing
+
+    def answer(self, query: Query) -> Outlook:
         observation = query.observation
         warped = warp_for(observation.camera, self.card.camera)(observation.image_rgb, query.level_from_camera)
         view = view_of(warped, self.card.camera, query.camera_position_m)
@@ -94,7 +81,7 @@ class CollisionPredictor:
         probabilities[view.blocks(self.settings.primitives, query.velocity_mps, query.acceleration_mps2)] = 1.0
         # Past the speeds that it was trained on, a network's word is worth nothing.
         probabilities[np.hypot(states[:, 0], states[:, 1]) > self.settings.trained_speed_mps] = 1.0
-        return probabilities, view
+        return Outlook(probabilities, view)
 
 
 def network_states(velocity_mps: Array, acceleration_mps2: Array, margin_m: Array | float) -> Array:

@@ -1,10 +1,12 @@
 """Collision scores that cannot flatter: each beside an image-blind baseline, and again for in-view primitives."""
 
 from collections.abc import Iterable
+from typing import Any
 
 import numpy as np
 
-from genesis_perception.collision.predictor import Perception, Query
+from genesis_perception.collision.perception import Outlook, Perception, Query
+from genesis_perception.collision.ranging.scores import RangeTally
 from motion_primitives import BLOCKED, UNKNOWN
 from motion_primitives.grid import COUNT, PASS_PROBABILITY, sample_states
 from motion_primitives.labels import DepthFrame
@@ -13,8 +15,11 @@ from synfly_core.frames import ORIGIN
 from synfly_core.numbers import share
 from synfly_core.observation import Observation
 from synfly_io import Frame
+from synfly_io.depth import shrunk
 
 STATES = 64
+SETTLING_FRAMES = 3  # the first of a sequence, which no model is scored on
+_SPARSE, _POOLED_FOCAL_PX = 0.3, 62.0  # about a degree a pixel
 _LOGIT_LIMIT, _LOGIT_STEP = 16.0, 0.01
 _PASS_LOGIT = np.log(PASS_PROBABILITY / (1 - PASS_PROBABILITY))
 # Tallies are kept by bin of the logit, so memory is flat. One edge is the pass threshold itself.
@@ -22,7 +27,7 @@ _EDGES = 1 / (1 + np.exp(-_PASS_LOGIT - np.arange(-_LOGIT_LIMIT, _LOGIT_LIMIT, _
 _MIDDLES = np.concatenate([_EDGES[:1], (_EDGES[1:] + _EDGES[:-1]) / 2, _EDGES[-1:]])
 _RELIABILITY_EDGES = (0.01, 0.05, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.97)
 
-Scores = dict[str, dict[str, dict[str, float | int | None]]]
+Scores = dict[str, Any]
 
 
 class Tally:
@@ -35,6 +40,7 @@ class Tally:
     def __init__(self) -> None:
         self._model = np.zeros((2, 2, len(_MIDDLES)), np.int64)  # in view, blocked, bin
         self._counts = np.zeros((2, 2, 2, STATES * COUNT), np.int64)  # half, in view, blocked, state and primitive
+        self.range = RangeTally()
 
     def add(self, probabilities: Array, labels: Array, hidden: Array, half: int, first_state: int = 0) -> None:
         """Arrays (n, 121) for the kinds of state from `first_state` on. `hidden` is what the view alone blocks."""
@@ -50,7 +56,7 @@ class Tally:
         return {
             "model": {"all": _scores(_MIDDLES, *model.sum(0)), "in_view": _scores(_MIDDLES, *model[1])},
             "image_blind": {"all": _scores(blind, *counts), "in_view": _scores(blind[:, 1], *counts[:, :, 1])},
-        }
+        } | ({"range": self.range.scores()} if self.range.pixels else {})
 
     def curves(self) -> dict[str, list[tuple[float, float]]]:
         """Of the in-view primitives: how often a predicted probability came true, and both rates by threshold."""
@@ -76,19 +82,46 @@ def scored_states(perception: Perception, seed: int) -> Array:
 def true_labels(perception: Perception, query: Query, depth_m: Array) -> Array:
     """`depth_m` is in the query's view, at any resolution."""
     camera = query.observation.camera.resized(*depth_m.shape[::-1])
+    if np.mean(depth_m > 0) < _SPARSE and camera.fx > _POOLED_FOCAL_PX:
+        # Nearly every free primitive would cross a gap between a lidar's points, and only the blocked ones be known.
+        camera = camera.at_width(max(round(camera.width * _POOLED_FOCAL_PX / camera.fx), 2))
+        depth_m = shrunk(depth_m, camera.width, camera.height)
     frame = DepthFrame(depth_m, camera, query.level_from_camera, query.camera_position_m)
     return frame.labels(perception.settings.primitives, query.velocity_mps, query.acceleration_mps2, query.margin_m)
 
 
+class Scorer:
+    """Scores one perception on frames that come in order, each at the same seeded states."""
+
+    def __init__(self, perception: Perception, seed: int = 0, tally: Tally | None = None) -> None:
+        self._perception, self._states = perception.fresh(), scored_states(perception, seed)
+        self.tally = tally or Tally()
+        self._epoch, self._in_epoch = -1, 0
+
+    def add(
+        self, observation: Observation, level_from_camera: Array, true_m: Array | None, half: int
+    ) -> tuple[Query, Outlook, Array | None]:
+        """Return what was asked, the answer, and the true labels if the frame was scored."""
+        query = Query(observation, level_from_camera, ORIGIN, *self._states)
+        outlook = self._perception.answer(query)
+        self._in_epoch = self._in_epoch + 1 if observation.epoch == self._epoch else 1
+        self._epoch = observation.epoch
+        if true_m is None or (observation.world_from_camera is not None and self._in_epoch <= SETTLING_FRAMES):
+            return query, outlook, None
+        labels = true_labels(self._perception, query, true_m)
+        hidden = outlook.view.blocks(self._perception.settings.primitives, *self._states)
+        self.tally.add(outlook.probabilities, labels, hidden, half)
+        if outlook.picture:
+            self.tally.range.add(outlook.picture, true_m)
+        return query, outlook, labels
+
+
 def score_collision(perception: Perception, frames: Iterable[tuple[Frame, Camera]], seed: int = 0) -> Scores:
-    """Score every frame at the same seeded states."""
-    states, tally = scored_states(perception, seed), Tally()
+    """The perception gets colour and poses only."""
+    scorer = Scorer(perception, seed)
     for frame, camera in frames:
-        query = Query(Observation.still(frame.image, camera), frame.level_from_camera, ORIGIN, *states)
-        probabilities, view = perception.answer(query)
-        hidden = view.blocks(perception.settings.primitives, *states)
-        tally.add(probabilities, true_labels(perception, query, frame.depth_m), hidden, frame.scene % 2)
-    return tally.scores()
+        scorer.add(frame.observation(camera), frame.level_from_camera, frame.depth_m, frame.scene % 2)
+    return scorer.tally.scores()
 
 
 def _scores(probabilities: Array, free: Array, blocked: Array) -> dict[str, float | int | None]:

@@ -5,14 +5,12 @@ import math
 import cv2
 import numpy as np
 
-from genesis_perception.collision.card import MODEL_CAMERA
-from motion_primitives import View
+from motion_primitives.view import NEAREST_SEEN_M, View
 from synfly_core import Array, Camera
 from synfly_core.frames import CAMERA_FROM_OPTICAL, ORIGIN
 
 SEEN_ALPHA = 192  # a warped pixel counts as seen when the real camera covers three quarters of it
 _WIDEST_TAN = math.tan(math.radians(68))  # a wider lens adds nothing to a level 90 degree view
-_NEAREST_M = 0.6
 _MOST_SKIPPED = 6.0  # past this ratio the linear step would leave out so many pixels that noise costs accuracy
 
 
@@ -66,15 +64,10 @@ class Warp:
         return image
 
 
-def useful_width(source: Camera) -> float:
-    """The width to which a frame can shrink and still give two samples for each of a model's pixels."""
-    return source.width * 2 * MODEL_CAMERA.fx / min(source.fx, source.fy)
-
-
 def view_of(warped: Array, target: Camera, camera_position_m: Array = ORIGIN) -> View:
     """The wedge of the flight plane that a warped image shows."""
     # The plane lies on the horizon, and sinks below it close by if the camera is mounted high.
-    rows = sorted((target.cy, target.cy + target.fy * camera_position_m[2] / _NEAREST_M))
+    rows = sorted((target.cy, target.cy + target.fy * camera_position_m[2] / NEAREST_SEEN_M))
     seen = warped[max(math.floor(rows[0]), 0) : math.ceil(rows[1]) + 1, :, 3].min(0) >= SEEN_ALPHA
     columns = np.flatnonzero(seen)
     if not len(columns):

@@ -9,7 +9,6 @@ import typer
 from synfly.commands.options import Json, Overwrite, Processes, Ray, Seed, positive, show
 from synfly.commands.score_tables import scores_table
 from synfly.commands.sources import CameraFile, FieldOfView, ParamsFile, Topic, mounted_camera
-from synfly_core.resources import find_file
 
 
 class Task(str, Enum):
@@ -42,13 +41,14 @@ def adapt(
 
     Example: synfly adapt my_bag --world warehouse --out out/site.onnx
     """
+    from genesis_perception.collision.predictor import find_collision_model
     from synfly_io.bags import Topics
     from synfly_io.footage import Footage
     from synfly_sim import World
 
-    calibration, mount = mounted_camera(params_file, camera)
-    source = Footage(footage, calibration, Topics(image, camera_info, "none", odometry=odometry), mount=mount)
-    rules, start = World.load(world), find_file(start_from, "models", ".onnx")
+    calibration, vehicle = mounted_camera(params_file, camera)
+    source = Footage(footage, calibration, Topics(image, camera_info, "none", odometry=odometry), vehicle=vehicle)
+    rules, start = World.load(world), find_collision_model(start_from)
     from synfly.training.adapting import Plan, adapt_to_site
 
     result = adapt_to_site(source, Plan(task.value, rules, minutes, seed, start, fov), out, overwrite, ray or processes)

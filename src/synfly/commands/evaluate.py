@@ -19,9 +19,9 @@ def evaluate(
     seed: Seed = 0,
     as_json: Json = False,
 ) -> None:
-    """Score a collision model, a segmenter or a detector on a data set.
+    """Score a range or collision model, a segmenter or a detector on a data set.
 
-    Example: synfly evaluate collision out/forest
+    Example: synfly evaluate range out/clips
     """
     from synfly_core.model_file import open_model
     from synfly_core.progress import progress
@@ -39,12 +39,14 @@ def evaluate(
                 yield frame
 
     scores: dict[str, Any]
-    if task == "collision":
-        from genesis_perception import CollisionPredictor
+    if task in ("collision", "range"):
+        from genesis_perception.collision.models import open_perception
         from genesis_perception.collision.scores import score_collision
 
+        if task == "range":
+            data.with_poses()
         scores = score_collision(
-            CollisionPredictor(path), ((frame, about.camera) for frame in frames(data.with_depth())), seed
+            open_perception(path), ((frame, about.camera) for frame in frames(data.with_depth())), seed
         )
     elif task == "segmentation":
         from genesis_perception import Segmenter

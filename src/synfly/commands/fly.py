@@ -37,8 +37,9 @@ def fly(
     ] = None,
     model: Annotated[
         str | None,
-        typer.Option(help="A model file, `fast` above 3.5 m/s, `oracle` or `blind`.", show_default="collision"),
+        typer.Option(help="A model file, `fast` above 3.5 m/s, `oracle` or `blind`.", show_default="range"),
     ] = None,
+    depth: Annotated[bool, typer.Option("--depth", help="Carry a depth camera too, with noise and holes.")] = False,
     style: Annotated[Style, typer.Option(help="How the world looks.")] = Style.RANDOMISED,
     resolution: Annotated[
         str, typer.Option(help="Of the vehicle's camera.", show_default="128x96, or 320x240 to follow")
@@ -80,11 +81,13 @@ def fly(
 
     rules, own_world = load_world(world, length, start, goal)
     camera = Camera.from_fov(*parse_resolution(resolution or ("320x240" if follow else "128x96")), 90)
-    course = Course(rules, seed, style, speed, camera, own_world=own_world, site=site, follow_m=follow)
+    course = Course(rules, seed, style, speed, camera, own_world=own_world, site=site, follow_m=follow, use_depth=depth)
     if (own_world or window or site is not None) and not gazebo:
         raise InputError(f"{'an SDF world' if own_world else '--window' if window else '--site'} needs --gazebo")
-    if follow and (ros or gazebo or record):
-        raise InputError("--follow flies in one process, without --ros, --gazebo or --record")
+    if follow and (ros or gazebo or record or depth):
+        raise InputError("--follow flies in one process, without --ros, --gazebo, --record or --depth")
+    if depth and model == "oracle":
+        raise InputError("the oracle has the true depth, so --depth is not for it")
     if gazebo:
         find_gazebo()
     if ros or gazebo:

@@ -63,10 +63,12 @@ def import_(
     from synfly_io.footage import Footage
     from synfly_io.importing import import_footage
 
-    calibration, mount = mounted_camera(params_file, camera)
+    calibration, vehicle = mounted_camera(params_file, camera)
     topics = Topics(image, camera_info, depth, depth_info, odometry)
     names = [name.strip() for name in classes.split(",")] if classes else None
-    footage = Footage(source, calibration, topics, depth_options(depth_camera, depth_pose, depth_offset), mount, names)
+    footage = Footage(
+        source, calibration, topics, depth_options(depth_camera, depth_pose, depth_offset), vehicle, names
+    )
     frames = len(
         import_footage(footage, out, width or (_WIDEST_PX if footage.has_boxes else _WIDTH_PX), overwrite, fov)
     )

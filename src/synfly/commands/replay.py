@@ -31,8 +31,11 @@ def replay(
     camera: CameraFile = None,
     out: Annotated[Path | None, typer.Option(help="A folder for the report.", show_default="a new replay-N")] = None,
     model: Annotated[
-        list[str] | None, typer.Option(help="A model file. Repeat it to compare.", show_default="collision")
+        list[str] | None, typer.Option(help="A model file. Repeat it to compare.", show_default="range")
     ] = None,
+    use_depth: Annotated[
+        bool, typer.Option("--use-depth", help="Give the depth to the stack. Otherwise it is only the truth.")
+    ] = False,
     detector: Annotated[
         str, typer.Option(help="Marks drones in the pictured frames. `none` does without.")
     ] = "mav_detector",
@@ -70,11 +73,11 @@ def replay(
     parameters, calibration = avoid_parameters(params_file, camera)
     request = run.Request(
         bag,
-        model or ["collision"],
+        model or [],
         Topics(image, camera_info, depth, depth_info, odometry, goal_pose, imu=imu, journal=journal),
         calibration,
         depth_options(depth_camera, depth_pose, depth_offset),
-        parameters,
+        parameters | ({"use_depth": True} if use_depth else {}),
         speed,
         numbers("--goal", goal, "X,Y") if goal else None,
         seed,
@@ -111,8 +114,9 @@ def _missed(models: list[dict[str, Any]], limits: dict[str, float | None]) -> li
 def _text(summary: dict[str, Any]) -> str:
     lines = [f"{summary['frames']:,} frames, {summary['skipped']:,} messages skipped", *summary["notes"]]
     for model in summary["models"]:
+        scored = f"{model['labelled_frames']:,} frames scored"
         states = ", ".join(f"{mode} {seconds:.1f} s" for mode, seconds in model["seconds_in_state"].items())
-        lines.append(f"{model['model']}: {states}")
+        lines.append(f"{model['model']}: {states or scored}")
         if model["recorded_commands"]:
             lines.append(
                 "{same} of {compared} commands are the same as those recorded".format(**model["recorded_commands"])

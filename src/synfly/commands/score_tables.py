@@ -8,6 +8,9 @@ _COLUMNS = {
     "log_loss": ("log loss", ".4f"),
     "false_safe_rate": ("false-safe", ".2%"),
     "pass_rate": ("pass rate", ".1%"),
+    "within_25_percent": ("within 25%", ".1%"),
+    "inside_interval": ("in interval", ".1%"),
+    "nearer_than_interval": ("nearer", ".1%"),
     "iou": ("IoU", ".1%"),
     "false_negative_rate": ("FN rate", ".2%"),
     "false_positive_rate": ("FP rate", ".2%"),
@@ -24,10 +27,13 @@ _COLUMNS = {
 
 
 def scores_table(task: str, scores: dict[str, Any]) -> str:
-    if task == "collision":
-        return _table(
-            {f"{part:9}{who}".replace("_", "-"): scores[who][part] for part in ("all", "in_view") for who in scores}
-        )
+    if task in ("collision", "range"):
+        rows = {
+            f"{part:9}{who}".replace("_", "-"): scores[who][part]
+            for part in ("all", "in_view")
+            for who in ("model", "image_blind")
+        }
+        return _table(rows) + (f"\n{_table({'range': scores['range']})}" if "range" in scores else "")
     if task == "segmentation":
         return _table(
             scores["classes"]

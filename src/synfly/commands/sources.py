@@ -9,7 +9,8 @@ from synfly.commands.options import positive
 from synfly_core.numbers import numbers
 
 if TYPE_CHECKING:
-    from synfly_core import Array, Camera
+    from synfly_core import Camera
+    from synfly_core.vehicle import Vehicle
 
 _PANEL = "Topics: found by type unless named; `none` does without"
 Topic = Annotated[str, typer.Option(metavar="TOPIC", rich_help_panel=_PANEL, show_default=False)]
@@ -55,10 +56,10 @@ def avoid_parameters(path: Path | None, camera: Path | None) -> "tuple[dict[str,
     return parameters, Camera.load(Path(camera).expanduser()) if camera else None
 
 
-def mounted_camera(path: Path | None, camera: Path | None) -> "tuple[Camera | None, Array]":
-    """The calibration, and the camera's attitude on the vehicle."""
+def mounted_camera(path: Path | None, camera: Path | None) -> "tuple[Camera | None, Vehicle]":
+    """The calibration, and the vehicle with the camera's mount."""
     from synfly_core.yaml_file import validated
     from synfly_flight import StackSettings
 
     parameters, calibration = avoid_parameters(path, camera)
-    return calibration, validated(StackSettings, parameters, "parameter").body_from_camera
+    return calibration, validated(StackSettings, parameters, "parameter")

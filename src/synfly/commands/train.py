@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from synfly.commands.options import Json, Minutes, Overwrite, Seed, Threshold, show
+from synfly.commands.options import Json, Minutes, Overwrite, Seed, Threshold, positive, show
 from synfly.commands.score_tables import scores_table
 from synfly_core.resources import find_file
 
@@ -40,6 +40,35 @@ class TranslatorPreset(str, Enum):
     PAPER = "paper"
 
 
+@app.command("range")
+def range_model(
+    datasets: Annotated[list[Path], typer.Argument(help="Data sets with depth and poses: `synfly render --clips`.")],
+    out: Model,
+    fast: Annotated[bool, typer.Option("--fast", help="For the fast model's wider grid and higher speeds.")] = False,
+    minutes: Minutes = 10.0,
+    start_from: StartFrom = None,
+    rate: Annotated[
+        float | None,
+        typer.Option(
+            max=2, callback=positive, help="A share of the learning rate.", show_default="1, or 0.2 with --from"
+        ),
+    ] = None,
+    seed: Seed = 0,
+    overwrite: Overwrite = False,
+    as_json: Json = False,
+) -> None:
+    """Train the network that measures range by motion.
+
+    Example: synfly train range out/clips --from range --minutes 5 --out out/mine.onnx
+    """
+    from synfly_io import Dataset
+
+    opened, start = [Dataset(path).with_depth().with_poses() for path in datasets], _model(start_from)
+    from genesis_perception.training.range import train_range
+
+    _show(train_range(opened, out, minutes, seed, overwrite, start, fast, rate), out, as_json)
+
+
 @app.command()
 def collision(
     datasets: Annotated[list[Path], typer.Argument(help="Data sets with depth.")],
@@ -52,13 +81,15 @@ def collision(
     overwrite: Overwrite = False,
     as_json: Json = False,
 ) -> None:
-    """Train a collision predictor.
+    """Train a collision predictor that answers from one frame.
 
     Example: synfly train collision out/forest --minutes 5 --out out/mine.onnx
     """
+    from genesis_perception.collision.predictor import find_collision_model
     from synfly_io import Dataset
 
-    opened, start = [Dataset(path).with_depth() for path in datasets], _model(start_from)
+    opened = [Dataset(path).with_depth() for path in datasets]
+    start = find_collision_model(start_from) if start_from else None
     from genesis_perception.training.collision import train_collision
 
     _show(train_collision(opened, out, preset.value, minutes, seed, overwrite, start, fast=fast), out, as_json)

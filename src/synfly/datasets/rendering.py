@@ -10,8 +10,9 @@ from synfly_core import Array, Camera
 from synfly_core.frames import IDENTITY
 from synfly_core.output import whole_output
 from synfly_io.dataset import CONTENTS, Dataset, Frame, Manifest, Shard, frames_per_shard, write_manifest, write_shard
-from synfly_sim import Style, World
+from synfly_sim import Style, World, clips
 from synfly_sim import survey as built_in
+from synfly_sim.camera_path import HEIGHTS_M
 from synfly_sim.gazebo import survey as gazebo
 
 Survey = Callable[[int], Iterator[Frame]]  # a scene's frames, by its number
@@ -28,6 +29,8 @@ def render_dataset(
     workers: Workers = None,
     site: int | None = None,
     tilts: Array = IDENTITY[None],
+    as_clips: bool = False,
+    fast: bool = False,
 ) -> Dataset:
     """A `style` of None is Gazebo's, which takes a `site` and no `tilts`.
 
@@ -39,17 +42,23 @@ def render_dataset(
         else partial(gazebo.survey, world, camera, site, seed)
     )
     per_scene = (built_in if style else gazebo).FRAMES_PER_SCENE
+    if as_clips and style:
+        survey, per_scene = partial(clips.film_scene, world, style, camera, fast, seed), clips.FRAMES_PER_SCENE
     scenes = max(frames_per_shard(camera) // per_scene, 1) if style else 1
     with whole_output(out, overwrite, CONTENTS) as folder:
         work = partial(_render_shard, folder, survey, scenes, per_scene, frames)
         manifest = Manifest(
             camera=camera,
             classes=world.classes,
-            camera_height_m=(
+            has_poses=as_clips,
+            camera_height_m=HEIGHTS_M
+            if as_clips
+            else (
                 world.flying_height_m - built_in.HEIGHT_SPREAD_M,
                 world.flying_height_m + built_in.HEIGHT_SPREAD_M,
             ),
             recipe={"world": world.name, "style": style.value if style else "gazebo", "seed": seed}
+            | ({"fast": True} if fast else {})
             | ({} if site is None else {"site": site}),
             shards=list(run_jobs("rendering shards", work, range(-(-frames // (scenes * per_scene))), workers)),
         )

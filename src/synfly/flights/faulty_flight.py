@@ -6,8 +6,7 @@ from enum import Enum, auto
 
 import numpy as np
 
-from genesis_perception.collision.predictor import Perception, Query
-from motion_primitives import View
+from genesis_perception.collision.perception import Outlook, Perception, Query
 from synfly.flights.flight import Flight, stack_for
 from synfly_core import Array
 from synfly_core.state import VehicleState
@@ -57,8 +56,12 @@ def random_outages(seed: int) -> list[Outage]:
 class _Failing:
     def __init__(self, working: Perception) -> None:
         self.settings, self.provider = working.settings, working.provider
+        self.task, self.takes_depth = working.task, working.takes_depth
 
-    def answer(self, query: Query) -> tuple[Array, View]:
+    def fresh(self) -> "_Failing":
+        return self
+
+    def answer(self, query: Query) -> Outlook:
         raise RuntimeError("injected")
 
 
@@ -84,6 +87,7 @@ class FaultyFlight(Flight):
             return None
         if self._killed:  # it is started again, and given its goal again
             self._killed, self.stack = False, stack_for(self.simulator.course, self._model)
+            self._working = self.stack.perception
             self._give_goal()
         self.stack.perception = _Failing(self._working) if Breakage.INFERENCE_FAILS in broken else self._working
         skew_s = _CLOCK_JUMP_S if Breakage.CLOCK_JUMPS in broken else 0.0

@@ -2,14 +2,15 @@
 
 from functools import cache
 
-from genesis_perception import CollisionPredictor
-from genesis_perception.collision.baselines import BASELINES, Oracle
-from genesis_perception.collision.predictor import Perception
+from genesis_perception.collision.baselines import BASELINES
+from genesis_perception.collision.models import open_perception
+from genesis_perception.collision.perception import Perception
 from synfly.flights.flight_log import FlightLog, Moment
 from synfly_core import Array
 from synfly_flight import Command, FlightStack, Guard, GuardSettings, PilotSettings, Setpoint, events
 from synfly_flight.safety.limits import limits_for
 from synfly_io.bags import BagWriter, bag_messages
+from synfly_io.depth import DepthImage
 from synfly_io.message_builder import WORLD_FRAME
 from synfly_sim.course import Course
 from synfly_sim.referee import Verdict
@@ -19,7 +20,7 @@ from synfly_sim.topics import CLOCK_START_S, reading_messages
 
 @cache
 def load_perception(model: str | None, speed_cap_mps: float) -> Perception:
-    return BASELINES[model](speed_cap_mps) if model in BASELINES else CollisionPredictor.load(model)
+    return BASELINES[model](speed_cap_mps) if model in BASELINES else open_perception(model)
 
 
 def limits_of(course: Course, model: str | None) -> dict[str, float]:
@@ -28,10 +29,15 @@ def limits_of(course: Course, model: str | None) -> dict[str, float]:
     return {"speed_cap_mps": course.speed_cap_mps} | limits_for(primitives)
 
 
+def uses_depth(course: Course, model: str | None) -> bool:
+    """No network may see the truth: it gets depth only from a depth camera."""
+    return course.use_depth or model == "oracle"
+
+
 def stack_for(course: Course, model: str | None) -> FlightStack:
     perception = load_perception(model, course.speed_cap_mps)
     perception.settings.check_height(course.world.flying_height_m)
-    return FlightStack(perception, PilotSettings(**limits_of(course, model)), course.vehicle)
+    return FlightStack(perception, PilotSettings(**limits_of(course, model)), course.vehicle, uses_depth(course, model))
 
 
 class Flight:
@@ -41,7 +47,7 @@ class Flight:
         self, course: Course, model: str | None, log: FlightLog | None = None, bag: BagWriter | None = None
     ) -> None:
         self.simulator, self.stack, self._log = Simulator(course), stack_for(course, model), log
-        self._with_depth = isinstance(self.stack.perception, Oracle)  # no network may see the truth
+        self._with_depth = uses_depth(course, model)
         self.guard = Guard(GuardSettings(**limits_of(course, model)), self.simulator.truth)
         self._give_goal()
         self._bag = bag
@@ -80,12 +86,13 @@ class Flight:
         return brake.command if brake else None
 
     def _answer_picture(self, now_s: float, picture: Picture, shown_rgb: Array | None = None) -> Command:
-        depth_m = picture.depth_m() if self._with_depth else None
-        answer = self.stack.take(events.Frame(now_s, picture.truth.time_s, picture.image_rgb, picture.camera, depth_m))
+        if self._with_depth and (depth_m := picture.depth_m()) is not None:
+            self.stack.take(events.Depth(now_s, DepthImage(picture.truth.time_s, depth_m)))
+        answer = self.stack.take(events.Frame(now_s, picture.truth.time_s, picture.image_rgb, picture.camera))
         sight, command = answer.sight, answer.command
         if self._log and sight and sight.probabilities is not None and command.setpoint:
             image_rgb = picture.image_rgb if shown_rgb is None else shown_rgb
-            commanded = command.acceleration_world_mps2, command.mode.value, command.reason
+            commanded = command.acceleration_world_mps2, command.mode.value, answer.reason
             self._log.add(Moment(picture.truth, image_rgb, sight.probabilities, *commanded))
         return command
 

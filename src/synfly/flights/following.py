@@ -55,7 +55,7 @@ class FollowingFlight(Flight):
         self._seen: list[tuple[bool, float]] = []
         end, rules = (
             self._leader.path[-1],
-            (self.simulator.scene.clearance_m, course.vehicle.vehicle_radius_m, course.speed_cap_mps),
+            (self.simulator.scene, course.vehicle.vehicle_radius_m, course.speed_cap_mps),
         )
         self.simulator.referee = Referee(
             course.seed,

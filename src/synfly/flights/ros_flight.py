@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from contextlib import ExitStack
 
 from genesis_perception.collision.baselines import BASELINES
-from synfly.flights.flight import limits_of
+from synfly.flights.flight import limits_of, uses_depth
 from synfly.flights.flight_log import FlightLog, Moment
 from synfly_core.processes import Process, child, python
 from synfly_io.bags import BagWriter
@@ -36,6 +36,7 @@ def fly_over_ros(
         "use_sim_time": True,
         "flying_height_m": course.world.flying_height_m,
         "model": model or "",
+        "use_depth": uses_depth(course, model),
     }
     nodes = {"avoid": ["synfly", "node", "avoid"]}
     if model in BASELINES:
@@ -54,7 +55,9 @@ def fly_over_ros(
     with ExitStack() as stack:
         processes = {name: stack.enter_context(child(python(*command, *arguments))) for name, command in nodes.items()}
         stack.enter_context(ros_context(arguments))
-        return watch_flight(SimNode(course, with_depth=model == "oracle" or bag is not None), log, processes, bag)
+        return watch_flight(
+            SimNode(course, with_depth=uses_depth(course, model) or bag is not None), log, processes, bag
+        )
 
 
 def watch_flight(

@@ -2,6 +2,7 @@
 
 import math
 from collections import OrderedDict, deque
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
@@ -12,8 +13,7 @@ from synfly.replay.outputs import Outputs
 from synfly.replay.record import ModelRecord, Row, Snapshot
 from synfly.replay.steps import PILOT_ROLES, Step
 from synfly_core import Array, Camera, InputError
-from synfly_core.frames import CAMERA_FROM_OPTICAL, IDENTITY, ORIGIN, rigid, yaw_rotation
-from synfly_core.observation import camera_pose
+from synfly_core.frames import IDENTITY, yaw_rotation
 from synfly_core.state import VehicleState
 from synfly_flight import Answer, Fault, FlightStack, Sight, StackSettings, events
 from synfly_flight.message_events import arrival_of, event_of, picture_of
@@ -87,6 +87,10 @@ class BagRun:
                 self._camera = str(error)
         elif role == "depth" and self._depth:
             self._depth.add(Entry("", now_s, message))
+        elif role == "use_depth" and self._depth and self._settings.use_depth:
+            with suppress(InputError):  # the stack then reports that depth is missing
+                image = self._depth.image_of(self._depth.time_of(Entry("", now_s, message)), message)
+                self._tell_all(events.Depth(now_s, image))
         elif role == "cmd_accel":
             _remember(self._recorded, key_of(message), vector_of(message.accel.linear)[:2])
         elif role == "arrive":
@@ -133,8 +137,9 @@ class BagRun:
         event, key = step.event, key_of(step.message)
         if key not in self._arrivals:
             return
-        picture, answers = picture_of(step.message, self._camera), list[_Answered | None]()
+        answers = list[_Answered | None]()
         for stack, arrived in zip(self._stacks, self._arrivals[key], strict=True):
+            picture = picture_of(step.message, self._camera, stack.perception)
             if event.fault in Fault.__members__:
                 sight = replace(arrived, fault=Fault[event.fault], detail=event.detail)
             else:
@@ -196,22 +201,22 @@ class BagRun:
             )
             kind = min(int(state.speed_mps / _SPEED_STEP_MPS), STATES - 1)
             record.tally.add(sight.probabilities, labels, hidden, int(time_s // _HALF_S) % 2, kind)
+            if sight.picture:
+                record.tally.range.add(sight.picture, depth_m)
         commanded = acceleration @ yaw_rotation(state.yaw_rad)[:2, :2] if state else None
-        return Snapshot(time_s, query, sight.probabilities, commanded, labels, message=decision.message)
+        return Snapshot(
+            time_s, query, sight.probabilities, commanded, labels, (), decision.message, sight.picture, depth_m
+        )
 
     def _depth_of(self, decision: _Decision) -> Array | None:
-        first, history = decision.answers[0], self._stacks[0].history
+        first, stack = decision.answers[0], self._stacks[0]
         sight = first.answer.sight if first else None
         if not (self._depth and sight and isinstance(decision.camera, Camera)):
             return None
-
-        def world_from_optical(time_s: float) -> Array:
-            state = history.at(time_s) or VehicleState(time_s, ORIGIN, IDENTITY, ORIGIN)
-            return np.asarray(camera_pose(state, self._settings) @ rigid(CAMERA_FROM_OPTICAL, ORIGIN))
-
+        has_odometry = self._speed_mps is None and stack.history.newest is not None
         try:
             return self._depth.at(
-                sight.time_s, decision.camera, world_from_optical if self._speed_mps is None else None
+                sight.time_s, decision.camera, stack.depth.world_from_optical if has_odometry else None
             )
         except InputError:
             self.skipped += 1

@@ -10,7 +10,8 @@ from typing import Any, NamedTuple
 import cv2
 import numpy as np
 
-from genesis_perception.collision.predictor import Perception, Query
+from genesis_perception.collision.perception import Perception, Query
+from genesis_perception.collision.ranging.picture import RangePicture
 from genesis_perception.collision.scores import Tally
 from mav_detector import Detection
 from motion_primitives import BLOCKED
@@ -18,9 +19,10 @@ from motion_primitives.grid import PASS_PROBABILITY
 from synfly.replay.drone_finder import DroneFinder
 from synfly_core import Array
 from synfly_core.thinning import Thinned
+from synfly_io.depth import shrunk
 from synfly_io.image_messages import rgb_from_message
 
-_KEPT_WIDTH_PX = 320
+_KEPT_WIDTH_PX, _TRUTH_WIDTH_PX = 320, 96
 _WORST, _WORST_APART_S = 8, 0.5
 _MOST_ONSETS = 60
 _SAME_MPS2 = 0.01
@@ -53,6 +55,8 @@ class Snapshot:
     labels: Array | None
     drones: Sequence[Detection] = ()
     message: Any = None  # of the query's image, which may have been decoded small
+    picture: RangePicture | None = None
+    true_m: Array | None = None
 
     def small(self, finder: DroneFinder | None) -> "Snapshot":
         """As it is kept for the report. Drones are looked for in the whole image, which has the pixels to show them."""
@@ -61,8 +65,10 @@ class Snapshot:
         camera = seen.camera.at_width(min(_KEPT_WIDTH_PX, whole.shape[1]))
         drones = finder.start(whole, camera.width / whole.shape[1]) if finder else ()
         image = cv2.resize(whole, (camera.width, camera.height))
-        query = replace(self.query, observation=replace(seen, image_rgb=image, camera=camera))
-        return replace(self, query=query, drones=drones, message=None)
+        query = replace(self.query, observation=replace(seen, image_rgb=image, camera=camera, depth_m=None))
+        coarse = seen.camera.at_width(_TRUTH_WIDTH_PX)
+        true_m = None if self.true_m is None else shrunk(self.true_m, coarse.width, coarse.height)
+        return replace(self, query=query, drones=drones, message=None, true_m=true_m)
 
 
 @dataclass

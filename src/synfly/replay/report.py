@@ -3,18 +3,28 @@
 from pathlib import Path
 from typing import Any
 
-from genesis_perception.collision.overlay import DROP_M
+import numpy as np
+
+from genesis_perception.collision.overlay import DEPTH_SCALE_M, DROP_M, depth_colours
+from genesis_perception.collision.ranging.picture import SHARES
 from synfly.replay.record import ModelRecord, Row, Snapshot
 from synfly.replay.run import Replay
-from synfly.reports.pages import PAGE, picture_of, write_page
+from synfly.reports.pages import PAGE, jpeg_text, picture_of, write_page
 
 _MOST_CHANGES = 20_000
+_RANGE_WIDTH_PX = 128
 
 
 def write_report(result: Replay, summary: dict[str, Any], folder: Path) -> None:
     models = [_model(record, len(result.records)) for record in result.records]
     write_page(
-        folder / PAGE, "replay.html", name=result.source.resolve().name, summary=summary, models=models, drop_m=DROP_M
+        folder / PAGE,
+        "replay.html",
+        name=result.source.resolve().name,
+        summary=summary,
+        models=models,
+        drop_m=DROP_M,
+        scale=[(depth_m, depth_colours(np.array([[depth_m]])).tobytes().hex()) for depth_m in DEPTH_SCALE_M],
     )
 
 
@@ -56,4 +66,15 @@ def _picture(record: ModelRecord, snapshot: Snapshot) -> dict[str, Any]:
     return drawn | {
         "time": round(snapshot.time_s, 3),
         "labels": None if snapshot.labels is None else "".join(map(str, snapshot.labels)),
+        "ranges": _ranges(snapshot),
     }
+
+
+def _ranges(snapshot: Snapshot) -> dict[str, str]:
+    """Pictures of depth, by the name of their place on the page."""
+    depths_m = {} if snapshot.true_m is None else {"truth": snapshot.true_m}
+    if picture := snapshot.picture:
+        camera = snapshot.query.observation.camera.at_width(_RANGE_WIDTH_PX)
+        size = camera.width, camera.height
+        depths_m |= {"near": picture.in_source(SHARES[0], size), "likely": picture.in_source(SHARES[1], size)}
+    return {name: jpeg_text(depth_colours(depth_m)) for name, depth_m in depths_m.items()}

@@ -1,4 +1,4 @@
-"""Replays a bag, or scores footage that has no real times."""
+"""Replays a bag, or scores footage that has no odometry."""
 
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 from pydantic import ValidationError
 
-from genesis_perception import CollisionPredictor
-from genesis_perception.collision.predictor import Query
-from genesis_perception.collision.scores import STATES, scored_states, true_labels
+from genesis_perception.collision.card import RANGE_TASK
+from genesis_perception.collision.models import open_perception
+from genesis_perception.collision.scores import SETTLING_FRAMES, STATES, Scorer
 from mav_detector import Detector
 from synfly.replay.bag_run import BagRun
 from synfly.replay.drone_finder import DroneFinder
@@ -17,8 +17,6 @@ from synfly.replay.outputs import Outputs
 from synfly.replay.record import ModelRecord, Row, Snapshot
 from synfly.replay.steps import as_journalled, as_recorded
 from synfly_core import Camera, InputError
-from synfly_core.frames import ORIGIN
-from synfly_core.observation import Observation
 from synfly_core.progress import progress
 from synfly_core.thinning import Thinned
 from synfly_core.yaml_file import validated
@@ -33,12 +31,13 @@ from synfly_io.importing import FRAMES_PER_SCENE
 from synfly_io.journal import Page
 
 _MOST_PICTURES, _PICTURE_STRIDE = 300, 6
+_SAW_DEPTH = "The model was given the depth that it is scored against, so the scores flatter it."
 
 
 @dataclass(frozen=True)
 class Request:
     source: Path
-    models: list[str]
+    models: list[str]  # none takes the shipped one that suits the recording
     topics: Topics = field(default_factory=Topics)
     camera: Camera | None = None
     depth: DepthOptions = field(default_factory=DepthOptions)
@@ -66,30 +65,36 @@ class Replay:
 
 
 def replay(request: Request, outputs: Outputs) -> Replay:
-    timed = is_bag(request.source) if request.source.exists() else True
-    names = [Path(model).name for model in request.models]
     finder = DroneFinder(Detector.load(request.detector)) if request.detector else None
-    records = [
-        ModelRecord(
-            name if names.count(name) == 1 else model,
-            CollisionPredictor.load(None if model == "collision" else model),
-            Thinned(_MOST_PICTURES // len(names), _PICTURE_STRIDE if timed else 1),
-            outputs.row,
-            finder,
-        )
-        for name, model in zip(names, request.models, strict=True)
-    ]
-    result = Replay(request.source, records)
-    if timed:
-        _replay_bag(request, result, outputs)
+    result = Replay(request.source, [])
+    if not request.source.exists() or is_bag(request.source):
+        _replay_bag(request, result, outputs, finder)
     else:
-        _score_stills(request, result)
+        _score_footage(request, result, outputs, finder)
     if finder:
         finder.finish()
     return result
 
 
-def _replay_bag(request: Request, result: Replay, outputs: Outputs) -> None:
+def _open_models(
+    request: Request, result: Replay, outputs: Outputs, finder: DroneFinder | None, has_poses: bool, stride: int
+) -> None:
+    models = request.models or ["range" if has_poses else "collision"]
+    if not (request.models or has_poses):
+        result.notes.append("Range from motion needs poses, and there are none. So `collision` answers from one frame.")
+    names = [Path(model).name for model in models]
+    for name, model in zip(names, models, strict=True):
+        perception, pictures = open_perception(model), Thinned[Snapshot](_MOST_PICTURES // len(models), stride)
+        if perception.task == RANGE_TASK and not has_poses:
+            raise InputError(
+                f"{request.source} has no poses, and {model} measures range by motion: try --model collision"
+            )
+        result.records.append(
+            ModelRecord(name if names.count(name) == 1 else model, perception, pictures, outputs.row, finder)
+        )
+
+
+def _replay_bag(request: Request, result: Replay, outputs: Outputs, finder: DroneFinder | None) -> None:
     bag, notes = Bag(request.source), result.notes
     topics = find_topics(bag, request.topics, request.camera is not None)
     aim_ahead = not (topics.goal_pose or topics.path or request.goal_m)
@@ -99,7 +104,19 @@ def _replay_bag(request: Request, result: Replay, outputs: Outputs) -> None:
         )
         aim_ahead = not (request.goal_m and topics.odometry)
     first = first_messages(bag, {topics.camera_info, topics.journal} - {""})
-    given = _flown_with(first.get(topics.journal)) | request.parameters
+    flown = _first_page(first.get(topics.journal))
+    flown_with = (flown.settings or {}) if flown else {}
+    given = flown_with | {"use_depth": False} | request.parameters
+    if given["use_depth"] and not topics.depth:
+        raise InputError(f"{bag.path} has no depth to use")
+    if flown and given["use_depth"] and not flown_with.get("use_depth"):
+        topics = replace(topics, journal="")  # it does not say when the node would have had each depth image
+    elif flown_with.get("use_depth") and not given["use_depth"]:
+        notes.append("The flight used depth, and this replay does not, so commands differ. --use-depth repeats it.")
+    if flown and flown.task == "collision" and not request.models:
+        notes.append("The flight was flown on one frame at a time, so it is replayed so. --model range measures range.")
+        request = replace(request, models=["collision"])
+    _open_models(request, result, outputs, finder, bool(topics.odometry), _PICTURE_STRIDE)
     by_model = [
         validated(StackSettings, limits_for(record.perception.settings.primitives) | given, "parameter")
         for record in result.records
@@ -121,6 +138,7 @@ def _replay_bag(request: Request, result: Replay, outputs: Outputs) -> None:
     )
     if request.goal_m and not aim_ahead:
         run.set_goal(np.array([request.goal_m]))
+    notes += [_SAW_DEPTH] * settings.use_depth
     topics = replace(topics, tf_static="", depth_info="")
     with progress("replaying") as update:
         for step in (as_journalled if topics.journal else as_recorded)(bag.read(topics.roles()), topics, notes):
@@ -150,38 +168,45 @@ def _replay_bag(request: Request, result: Replay, outputs: Outputs) -> None:
     }
 
 
-def _flown_with(first_page: Any) -> dict[str, Any]:
+def _first_page(entry: Any) -> Page | None:
     try:
-        return (Page.model_validate_json(first_page.message.data).settings or {}) if first_page else {}
+        return Page.model_validate_json(entry.message.data) if entry else None
     except ValidationError:
-        return {}
+        return None
 
 
-def _score_stills(request: Request, result: Replay) -> None:
-    """Each frame is scored at all the sampled states, and pictured at one of them."""
-    mount = validated(StackSettings, request.parameters, "parameter").body_from_camera
-    stills = Footage(request.source, request.camera, request.topics, request.depth, mount)
-    if (camera := stills.camera) is None:
+def _score_footage(request: Request, result: Replay, outputs: Outputs, finder: DroneFinder | None) -> None:
+    """Each frame is scored in order at all the sampled states, and pictured at one of them."""
+    settings = validated(StackSettings, request.parameters, "parameter")
+    footage = Footage(request.source, request.camera, request.topics, request.depth, settings)
+    if (camera := footage.camera) is None:
         raise InputError(f"{request.source} has no calibration: pass one with --camera FILE")
+    _open_models(request, result, outputs, finder, footage.has_poses, 1)
+    if settings.use_depth and not (footage.has_depth and all(item.perception.takes_depth for item in result.records)):
+        raise InputError(f"{request.source}: using depth takes a recording with depth and poses, and a range model")
     result.notes.append(
-        f"The frames have no real times, so no pilot runs. Each is scored at {STATES} states, "
+        f"There is no odometry to fly by, so no pilot runs. Each frame is scored at {STATES} states, "
         f"sampled with seed {request.seed}. Time counts frames."
     )
-    states = [scored_states(record.perception, request.seed) for record in result.records]
+    result.notes += [f"The first {SETTLING_FRAMES} frames of a sequence are not scored."] * footage.has_poses
+    result.notes += [_SAW_DEPTH] * settings.use_depth
+    scorers = [Scorer(record.perception, request.seed, record.tally) for record in result.records]
     with progress("scoring") as update:
-        for index, still in enumerate(stills):
+        for index, still in enumerate(footage):
             update(0.0, f"{index:,} frames")
-            for record, (velocity, acceleration) in zip(result.records, states, strict=True):
-                observation = Observation.still(still.image_rgb, camera.for_image(still.image_rgb))
-                query = Query(observation, still.level_from_camera, ORIGIN, velocity, acceleration)
-                (probabilities, view), labels, shown = record.perception.answer(query), None, index % STATES
-                if still.depth_m is not None:
-                    labels = true_labels(record.perception, query, still.depth_m)
-                    hidden = view.blocks(record.perception.settings.primitives, velocity, acceleration)
-                    record.tally.add(probabilities, labels, hidden, index // FRAMES_PER_SCENE % 2)
-                one = replace(query, velocity_mps=velocity[[shown]], acceleration_mps2=acceleration[[shown]])
-                row = Row(float(index), None, "", "", float(np.hypot(*velocity[shown, :2])))
-                record.add(
-                    row, Snapshot(index, one, probabilities[shown], None, None if labels is None else labels[shown])
+            observation, shown = still.observation(camera, settings.use_depth), index % STATES
+            for record, scorer in zip(result.records, scorers, strict=True):
+                half = index // FRAMES_PER_SCENE % 2
+                query, outlook, labels = scorer.add(observation, still.level_from_camera, still.depth_m, half)
+                velocity, acceleration = query.velocity_mps[[shown]], query.acceleration_mps2[[shown]]
+                snapshot = Snapshot(
+                    index,
+                    replace(query, velocity_mps=velocity, acceleration_mps2=acceleration),
+                    outlook.probabilities[shown],
+                    None,
+                    None if labels is None else labels[shown],
+                    picture=outlook.picture,
+                    true_m=still.depth_m,
                 )
-    result.skipped, result.notes = stills.skipped, result.notes + stills.notes
+                record.add(Row(float(index), None, "", "", float(np.hypot(*velocity[0, :2]))), snapshot)
+    result.skipped, result.notes = footage.skipped, result.notes + footage.notes

@@ -12,6 +12,8 @@ from synfly_io.journal import Event, Page, key_of
 from synfly_io.motion_messages import time_of
 
 PILOT_ROLES = ("odometry", "imu", "engaged", "goal_pose", "path")
+_ROLE_OF_EVENT = {"arrive": "image", "decide": "image", "use_depth": "depth"}
+_EVENTS_OF_ROLE = {"image": ("arrive", "decide"), "depth": ("depth", "use_depth")}
 _OTHER_CLOCK_S = 1.0
 _WATCH_PERIOD_S, _LONGEST_WATCH_S = 0.02, 5.0
 _JOURNAL_WAIT_S, _KEPT_S = 0.3, 1.5
@@ -43,14 +45,14 @@ def as_recorded(entries: Iterable[Entry], topics: Topics, notes: list[str]) -> I
                 yield Step(Event("watch", last_s))
             last_s = now_s
         for role in roles[entry.topic]:
-            for name in ("arrive", "decide") if role == "image" else (role,):
+            for name in _EVENTS_OF_ROLE.get(role, (role,)):
                 yield Step(Event(name, now_s), entry.message)
         if entry.topic == topics.odometry:
             yield Step(Event("watch", now_s))
 
 
 def as_journalled(entries: Iterable[Entry], topics: Topics, notes: list[str]) -> Iterator[Step]:
-    """The pilot gets what the live node got. Other messages, such as depth, pass straight through."""
+    """The pilot gets what the live node got. Other messages, and depth as the truth, pass straight through."""
     roles, missing = topics.roles(), 0
     pages, kept = deque[tuple[float, Page]](), OrderedDict[tuple[str, int], Entry]()
 
@@ -58,7 +60,7 @@ def as_journalled(entries: Iterable[Entry], topics: Topics, notes: list[str]) ->
         nonlocal missing
         while pages and pages[0][0] < before_s:
             for event in pages.popleft()[1].events:
-                entry = kept.get((event.role if event.role in PILOT_ROLES else "image", event.key))
+                entry = kept.get((_ROLE_OF_EVENT.get(event.role, event.role), event.key))
                 if event.role == "watch" or entry:
                     yield Step(event, entry.message if entry else None)
                 elif event.role != "arrive":
@@ -71,10 +73,11 @@ def as_journalled(entries: Iterable[Entry], topics: Topics, notes: list[str]) ->
                     pages.append((entry.recorded_s, Page.model_validate_json(entry.message.data)))
                 except ValidationError:
                     missing += 1
-            elif role == "image" or role in PILOT_ROLES:
+                continue
+            if role in ("image", "depth", *PILOT_ROLES):
                 kept[role, key_of(entry.message)] = entry
                 kept.move_to_end((role, key_of(entry.message)))
-            else:
+            if role not in ("image", *PILOT_ROLES):
                 yield Step(Event(role, entry.recorded_s), entry.message)
         yield from due(entry.recorded_s - _JOURNAL_WAIT_S)
         while len(kept) > 1 and next(iter(kept.values())).recorded_s < entry.recorded_s - _KEPT_S:

@@ -35,7 +35,7 @@ def write_report(campaign: Campaign, folder: Path) -> None:
         "flight.html",
         campaign=campaign,
         summary=summary(campaign.verdicts),
-        model=Path(campaign.model or "collision").name,
+        model=Path(campaign.model or "range").name,
         drop_m=DROP_M,
         replays=replays,
         settings={

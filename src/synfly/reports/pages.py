@@ -8,7 +8,7 @@ from typing import Any
 import jinja2
 
 from genesis_perception.collision.overlay import draw_primitives, risk_colours
-from genesis_perception.collision.predictor import Query
+from genesis_perception.collision.perception import Query
 from mav_detector import Detection
 from mav_detector.drawing import draw_detections
 from motion_primitives import Primitives

@@ -62,6 +62,14 @@ function listEvents() {
   if (rest) Object.assign(table.insertRow().insertCell(), {colSpan: 4, className: "text", textContent: rest});
 }
 
+function showRanges(ranges) {
+  element("ranges").hidden = !Object.keys(ranges).length;
+  for (const name of ["likely", "near", "truth"]) {
+    element(name).parentElement.hidden = !ranges[name];
+    if (ranges[name]) element(name).src = "data:image/jpeg;base64," + ranges[name];
+  }
+}
+
 function show(time) {
   const row = model.rows.findLast(each => each[TIME] <= time + 1e-6) ?? model.rows[0];
   const picture = model.pictures.reduce((best, each) => Math.abs(each.time - time) < Math.abs(best.time - time) ? each : best);
@@ -71,6 +79,7 @@ function show(time) {
     ? `${time.toFixed(2)} s${speed}, ${model.reasons[row[REASON]].join(": ")}. The picture is from ${picture.time.toFixed(2)} s.`
     : `Frame ${picture.time}, at one of the sampled states.`;
   showPicture(picture, model.grid);
+  showRanges(picture.ranges);
   drawTimeline(time);
 }
 

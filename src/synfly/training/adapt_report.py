@@ -8,7 +8,7 @@ import numpy as np
 
 from genesis_perception import CollisionPredictor, Segmenter
 from genesis_perception.collision.overlay import draw_primitives
-from genesis_perception.collision.predictor import Query
+from genesis_perception.collision.perception import Query
 from genesis_perception.translation import signals
 from motion_primitives.grid import PASS_PROBABILITY
 from synfly.reports.pages import jpeg_text, write_page
@@ -41,14 +41,14 @@ def write_adapt_report(
             draw_primitives(
                 query := _query(frame, camera),
                 predictors[0].settings.primitives,
-                predictors[0].answer(query)[0][0],
+                predictors[0].answer(query).probabilities[0],
                 None,
             )
             for frame in real
         ]
         queries = [_query(frame, camera) for frame in footage.sample(_COMPARED_FRAMES)]
         new, old = (
-            np.array([predictor.answer(query)[0] < PASS_PROBABILITY for query in queries], np.uint8)
+            np.array([predictor.answer(query).probabilities < PASS_PROBABILITY for query in queries], np.uint8)
             for predictor in predictors
         )
         comparison = {"adapted": new.mean(), "before": old.mean(), "agreement": signals.agreement(new, old)}

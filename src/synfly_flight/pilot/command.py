@@ -43,6 +43,7 @@ class Setpoint:
     acceleration_world_mps2: Array  # x and y
     altitude_m: float
     yaw_rad: float
+    climb_mps: float = 0.0  # how fast `altitude_m` is changing
 
 
 @dataclass(frozen=True)

@@ -3,45 +3,31 @@
 It does no I/O and reads no clock, so a node, the simulator and a replay all get the same answers.
 """
 
-from dataclasses import dataclass
-
 import numpy as np
 from pydantic import Field
 
 from motion_primitives.grid import Primitives
 from motion_primitives.selection import Selector
 from motion_primitives.stopping import Stopper
-from motion_primitives.view import View
 from synfly_core import Array, InputError
 from synfly_core.frames import wrap_angle, yaw_rotation
 from synfly_core.state import VehicleState
 from synfly_flight.pilot.command import Command, Fault, Mode, Setpoint
 from synfly_flight.pilot.leader import Leader
+from synfly_flight.pilot.looking import Look, Sway, is_cramped
 from synfly_flight.pilot.route import Route
 from synfly_flight.pilot.steering import Decision, Steering
 from synfly_flight.safety.limits import Limits
 from synfly_flight.safety.watchdog import Watchdog
+from synfly_flight.sight import Sight
 
 _FLOWN_BY_HAND_M = 0.3
 _RECKONED_STOP_MPS = 0.05
+_STILL = Sway()
 
 
 class PilotSettings(Limits):
     arrival_m: float = Field(default=0.5, ge=0.2)
-
-
-@dataclass(frozen=True)
-class Sight:
-    """What came of one image: probabilities for the state at its time, or a fault, or both."""
-
-    time_s: float
-    arrived_s: float
-    state: VehicleState | None = None
-    probabilities: Array | None = None
-    view: View | None = None
-    fault: Fault | None = None
-    detail: str = ""
-    epoch: int = 0  # of the history that `state` came from
 
 
 class Pilot:
@@ -52,7 +38,7 @@ class Pilot:
         self._steering = Steering(
             Selector(primitives, settings.speed_cap_mps, settings.brake_mps2), settings.speed_cap_mps
         )
-        self._stopper = Stopper(settings.brake_mps2)
+        self._stopper, self._look = Stopper(settings.brake_mps2), Look()
         self.history = self._watchdog.history
         self._engaged: bool | None = None  # None: nobody has said, which counts as engaged
         self._route: Route | None = None
@@ -112,6 +98,13 @@ class Pilot:
         self._tick(now_s)
         self._watchdog.image_arrived(now_s)
 
+    def above_m(self, state: VehicleState | None) -> float:
+        """How far a look has taken the vehicle above the altitude that it holds."""
+        if state is None or self._altitude_m is None or not self._look.disturbs(state.time_s):
+            return 0.0
+        above_m = float(state.position_m[2]) - self._altitude_m
+        return above_m if abs(above_m) < _FLOWN_BY_HAND_M else 0.0
+
     def faults(self, now_s: float) -> list[tuple[Fault, str]]:
         return self._watchdog.faults(now_s)
 
@@ -123,6 +116,7 @@ class Pilot:
             return None
         fault, detail = faults[0]
         self._steering.reset()
+        self._look.stop()
         if fault is Fault.ODOMETRY_JUMPED:
             self._stopper.release()
             self._yaw_rad = None
@@ -139,7 +133,14 @@ class Pilot:
         decision = self._decision(sight)
         if self._route and self._leader and sight.state and sight.view:
             decision = self._leader.kept_in_view(decision, sight.state, sight.view)
-        return self._command(now_s, decision, state=sight.state)
+        if decision.mode in (Mode.WAITING, Mode.ARRIVED):
+            self._look.stop()
+            return self._command(now_s, decision, state=sight.state)
+        if sight.picture and is_cramped(sight.picture):
+            self._look.stop()
+            return self._command(now_s, decision, state=sight.state)
+        sway = self._look.step(now_s, sight.unsure, sight.low and self._steering.began_low is not False)
+        return self._command(now_s, decision, state=sight.state, sway=sway)
 
     def _decision(self, sight: Sight) -> Decision:
         if self._engaged is False:
@@ -147,16 +148,21 @@ class Pilot:
         if self._route is None:
             self._steering.reset()
             return Decision(Mode.WAITING, f"goal refused: {self._refusal}" if self._refusal else "no goal")
-        if sight.state is None or sight.probabilities is None or sight.view is None:
+        if sight.state is None:
             return Decision(Mode.BRAKING, "the image came before the first odometry")
         aim_m = self._route.aim_m(sight.state.position_m[:2], self._arrival_m)
         if self._route.arrived:
             self._steering.reset()
             return Decision(Mode.ARRIVED, "at the goal")
-        return self._steering.decide(sight.state, sight.probabilities, sight.view, self._route, aim_m)
+        return self._steering.decide(sight, self._route, aim_m)
 
     def _command(
-        self, now_s: float, decision: Decision, fault: Fault | None = None, state: VehicleState | None = None
+        self,
+        now_s: float,
+        decision: Decision,
+        fault: Fault | None = None,
+        state: VehicleState | None = None,
+        sway: Sway = _STILL,
     ) -> Command:
         newest = self.history.newest
         if newest is None or self._altitude_m is None:
@@ -165,7 +171,10 @@ class Pilot:
             self._stopper.release()
             acceleration = yaw_rotation(state.yaw_rad)[:2, :2] @ self._targets_mps2[decision.primitive]
         elif self._watchdog.has_odometry(now_s):
-            acceleration = self._stopper.hold(newest.position_m[:2], newest.velocity_world_mps[:2])
+            left = yaw_rotation(newest.yaw_rad)[:2, 1] * (decision.mode is Mode.SEARCHING)
+            acceleration = self._stopper.hold(
+                newest.position_m[:2] - sway.left_m * left, newest.velocity_world_mps[:2] - sway.left_mps * left
+            )
         else:
             # The last estimate never slows, so braking against it would fly the vehicle backwards without end.
             self._stopper.release()
@@ -176,7 +185,7 @@ class Pilot:
         elif self._yaw_rad is None:
             self._yaw_rad = newest.yaw_rad
         self._acceleration_mps2 = acceleration
-        setpoint = Setpoint(acceleration, self._altitude_m, self._yaw_rad)
+        setpoint = Setpoint(acceleration, self._altitude_m + sway.up_m, self._yaw_rad, sway.up_mps)
         return Command(decision.mode, decision.reason, setpoint, decision.primitive, fault)
 
     def _hold_here(self) -> None:
@@ -185,6 +194,7 @@ class Pilot:
         self._yaw_rad = None
         self._stopper.release()
         self._steering.reset()
+        self._steering.began_low = None
 
     def _tick(self, now_s: float) -> None:
         self._reckoned_mps = self._reckoned_mps + self._acceleration_mps2 * min(self._watchdog.tick(now_s), 0.3)

@@ -52,4 +52,5 @@ class Alignment:
 
     def to_controller(self, setpoint: Setpoint) -> Setpoint:
         acceleration = yaw_rotation(self.yaw_rad)[:2, :2] @ setpoint.acceleration_world_mps2
-        return Setpoint(acceleration, setpoint.altitude_m + self.height_m, setpoint.yaw_rad + self.yaw_rad)
+        altitude_m, yaw_rad = setpoint.altitude_m + self.height_m, setpoint.yaw_rad + self.yaw_rad
+        return Setpoint(acceleration, altitude_m, yaw_rad, setpoint.climb_mps)

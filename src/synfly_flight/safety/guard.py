@@ -58,11 +58,12 @@ class Guard:
         self._follow_resets(state)
         holding = veto or self._objection(now_s, state)
         if holding or self._setpoint is None:
-            acceleration = self._stopper.hold(state.position_m[:2], velocity)
+            acceleration, climb_mps = self._stopper.hold(state.position_m[:2], velocity), 0.0
         else:
             self._stopper.release()
             acceleration = limited(self._setpoint.acceleration_world_mps2, settings.max_acceleration_mps2)
             self._altitude_m, self._yaw_rad = self._setpoint.altitude_m, self._setpoint.yaw_rad
+            climb_mps = min(max(self._setpoint.climb_mps, -_MAX_CLIMB_MPS), _MAX_CLIMB_MPS)
         implied = velocity + limited(self._velocity_mps + acceleration * step_s - velocity, _LEAD_MPS)
         # Engaged above the cap, the vehicle comes down to it at the braking rate.
         cap_mps = max(settings.speed_cap_mps, math.hypot(*self._velocity_mps) - settings.brake_mps2 * step_s)
@@ -71,7 +72,8 @@ class Guard:
             ahead = self._velocity_mps / speed_mps
             room_mps2 = max(settings.speed_cap_mps - max(speed_mps, state.speed_mps), 0.0) / _REACTION_S
             acceleration = acceleration - ahead * max(float(acceleration @ ahead) - room_mps2, 0.0)
-        climb_mps = min(max(_CLIMB_PER_S * (self._altitude_m - state.position_m[2]), -_MAX_CLIMB_MPS), _MAX_CLIMB_MPS)
+        climb_mps += _CLIMB_PER_S * (self._altitude_m - state.position_m[2])
+        climb_mps = min(max(climb_mps, -_MAX_CLIMB_MPS), _MAX_CLIMB_MPS)
         return Target(
             np.array([*self._velocity_mps, climb_mps]), np.array([*acceleration, 0.0]), self._yaw_rad, holding
         )
@@ -89,7 +91,8 @@ class Guard:
         setpoint, settings = self._setpoint, self._settings
         if setpoint is None or abs(now_s - self._setpoint_s) > settings.timeout_s:
             return "avoid is quiet"
-        if not math.isfinite(setpoint.acceleration_world_mps2.sum() + setpoint.altitude_m + setpoint.yaw_rad):
+        figures = *setpoint.acceleration_world_mps2, setpoint.altitude_m, setpoint.yaw_rad, setpoint.climb_mps
+        if not math.isfinite(sum(figures)):
             return "the setpoint holds NaN"
         if not -_BELOW_M <= setpoint.altitude_m - self._home_m[2] <= _ABOVE_M:
             return "the setpoint's altitude is far from the one at engagement"

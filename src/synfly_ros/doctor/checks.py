@@ -9,10 +9,12 @@ from typing import Any
 
 import numpy as np
 
-from genesis_perception import CollisionPredictor
+from genesis_perception.collision.models import open_perception
 from synfly_core import Camera, InputError
+from synfly_core.frames import IDENTITY, ORIGIN
+from synfly_core.state import VehicleState
 from synfly_flight import FlightStack, Sight
-from synfly_io.image_messages import rgb_from_message
+from synfly_io.image_messages import depth_from_message, rgb_from_message
 from synfly_io.motion_messages import TwistFrame, frame_of, state_from_odometry, twist_is_in_world
 from synfly_ros.runtime.parameters import AvoidParameters
 
@@ -33,6 +35,7 @@ class Heard:
     settings: AvoidParameters
     camera: Callable[[], Camera | str]
     image: Any = None
+    depth: Any = None
     odometry: list[Any] = field(default_factory=list)
     times: dict[str, list[tuple[float, float]]] = field(
         default_factory=lambda: {"image": [], "odometry": []}
@@ -49,7 +52,7 @@ class Heard:
 
 def run_checks(heard: Heard) -> list[Check]:
     streams = [check for role in heard.times for check in _stream(heard, role)]
-    return [*streams, *_twist(heard), *_perception(heard), *_controller(heard)]
+    return [*streams, *_twist(heard), *_perception(heard), *_depth(heard), *_controller(heard)]
 
 
 def _check(name: str, ok: bool, found: str, remedy: str) -> Check:
@@ -139,7 +142,7 @@ def _perception(heard: Heard) -> Iterator[Check]:
     try:
         if len(wheels) > 1:
             raise InputError(f"{' and '.join(wheels)} overwrite each other: uninstall both, and install one")
-        stack = FlightStack(CollisionPredictor.load(settings.model or None, settings.provider), settings, settings)
+        stack = FlightStack.from_settings(open_perception(settings.model or None, settings.provider), settings)
     except InputError as error:
         yield Check("provider", False, str(error))
         return
@@ -153,11 +156,8 @@ def _perception(heard: Heard) -> Iterator[Check]:
     if heard.image is None:
         return
     try:
-        durations_s = []
-        for _ in range(20):
-            began_s, image = time.perf_counter(), rgb_from_message(heard.image)
-            sight = stack.look(Sight(0.0, 0.0), image, camera)
-            durations_s.append(time.perf_counter() - began_s)
+        image = rgb_from_message(heard.image)
+        sight = stack.look(Sight(0.0, 0.0), image, camera)
     except InputError as error:
         yield _check("picture", False, str(error), "have the driver publish rgb8, bgr8, mono8, YUV, Bayer or JPEG")
         return
@@ -169,12 +169,38 @@ def _perception(heard: Heard) -> Iterator[Check]:
     yield _check("calibration", view_deg >= _LEAST_VIEW_DEG, found, "use a wider lens, or check camera_rpy_deg")
     found = sight.fault.value if sight.fault else f"{image.shape[1]}x{image.shape[0]}, and neither black nor saturated"
     yield _check("picture", sight.fault is None, found, "check the lens cap and the exposure")
-    work_ms = 1000 * float(np.median(durations_s))
+    work_ms = 1000 * _work_s(stack, heard.image, camera)
     total_ms = float(live.get("latency_ms", work_ms))
     found = f"{work_ms:.1f} ms to decode and predict" + (
         f", {total_ms:.0f} ms from exposure to command" if live else ""
     )
     yield _check("latency", total_ms < 700 * settings.timeout_s, found, "lower the resolution, or free a core")
+
+
+def _work_s(stack: FlightStack, message: Any, camera: Camera) -> float:
+    """The time to answer a frame. The vehicle is taken to move, since only then is there parallax to measure."""
+    durations_s = []
+    for step in range(20):
+        state = VehicleState(0.1 * step, np.array([0.0, 0.1 * step, 0.0]), IDENTITY, ORIGIN)
+        began_s, image = time.perf_counter(), rgb_from_message(message)
+        stack.perception.answer(stack.query(Sight(state.time_s, 0.0, state), image, camera.for_image(image)))
+        durations_s.append(time.perf_counter() - began_s)
+    return float(np.median(durations_s))
+
+
+def _depth(heard: Heard) -> Iterator[Check]:
+    if not heard.settings.use_depth:
+        return
+    remedy = "remap depth and depth/camera_info to the driver's, or it will fly by colour alone"
+    if heard.depth is None:
+        yield _check("depth", False, "no calibrated depth image came", remedy)
+        return
+    try:
+        share = float(np.mean(depth_from_message(heard.depth) > 0))
+    except InputError as error:
+        yield _check("depth", False, str(error), remedy)
+        return
+    yield _check("depth", share > 0, f"{share:.0%} of its pixels have a reading", "point it at something near")
 
 
 def _controller(heard: Heard) -> Iterator[Check]:

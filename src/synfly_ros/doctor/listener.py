@@ -9,7 +9,7 @@ from sensor_msgs.msg import CompressedImage, Image
 
 from synfly_io.motion_messages import time_of
 from synfly_ros.doctor.checks import Check, Heard, run_checks
-from synfly_ros.runtime.camera_input import CameraInput, compressed_topic
+from synfly_ros.runtime.camera_input import CameraInput, DepthCameraInput, compressed_topic
 from synfly_ros.runtime.node import RELIABLE, STREAM, SynflyNode, ros_context, spinning
 from synfly_ros.runtime.parameters import AvoidParameters
 
@@ -22,6 +22,8 @@ class DoctorNode(SynflyNode):
         settings = self.read_parameters(AvoidParameters)
         source = CameraInput(self, settings.camera_file, settings.rectified, self._on_image)
         self.heard = Heard(settings, lambda: source.camera)
+        if settings.use_depth:
+            DepthCameraInput(self, lambda depth, _: setattr(self.heard, "depth", depth))
         self.create_subscription(Odometry, "odometry", self._on_odometry, STREAM)
         self.create_subscription(DiagnosticArray, "/diagnostics", self._on_diagnostics, RELIABLE)
 

@@ -14,16 +14,17 @@ from sensor_msgs.msg import CompressedImage, Image, Imu
 from std_msgs.msg import Bool, Header, String
 from trajectory_msgs.msg import MultiDOFJointTrajectory
 
-from genesis_perception import CollisionPredictor
-from genesis_perception.collision.predictor import Perception
+from genesis_perception.collision.models import open_perception
+from genesis_perception.collision.perception import Perception
+from synfly_core import Camera
 from synfly_flight import Answer, Fault, FlightStack, Sight, StackSettings, events
-from synfly_flight.message_events import arrival_of, event_of, picture_of
+from synfly_flight.message_events import arrival_of, depth_of, event_of, picture_of
 from synfly_io.journal import Event, Journal, key_of
 from synfly_ros.nodes.avoid_display import AvoidDisplay
-from synfly_ros.runtime.camera_input import CameraInput
+from synfly_ros.runtime.camera_input import CameraInput, DepthCameraInput
 from synfly_ros.runtime.messages import messages
 from synfly_ros.runtime.newest import NewestOnly
-from synfly_ros.runtime.node import ERROR, NEWEST, OK, RELIABLE, STREAM, WARN, SynflyNode
+from synfly_ros.runtime.node import ERROR, OK, RELIABLE, STREAM, WARN, SynflyNode
 from synfly_ros.runtime.parameters import AvoidParameters
 
 _WATCH_PERIOD_S = 0.02
@@ -34,9 +35,9 @@ class AvoidNode(SynflyNode):
     def __init__(self, perception: Perception | None = None, **options: Any) -> None:
         super().__init__("avoid", **options)
         self._settings = settings = self.read_parameters(AvoidParameters)
-        self._perception = perception or CollisionPredictor.load(settings.model or None, settings.provider)
+        self._perception = perception or open_perception(settings.model or None, settings.provider)
         self._stack = FlightStack.from_settings(self._perception, settings)
-        self._journal = Journal(settings.model_dump(include=set(StackSettings.model_fields)))
+        self._journal = Journal(settings.model_dump(include=set(StackSettings.model_fields)), self._perception.task)
         self._lock = threading.Lock()  # around the stack, and around publishing so that commands keep their order
         self._latency_s, self._stopped = 0.0, False
 
@@ -46,6 +47,8 @@ class AvoidNode(SynflyNode):
         self._display = AvoidDisplay(self, self._stack)
         self._camera = CameraInput(self, settings.camera_file, settings.rectified, self._on_image)
         self._frames = NewestOnly(self._answer)
+        if settings.use_depth:
+            DepthCameraInput(self, self._on_depth)
         inputs = [("odometry", Odometry, STREAM), ("imu", Imu, STREAM)]
         if not settings.passive:  # a passive node shows what it would do, whoever is flying
             inputs.append(("engaged", Bool, STREAM))
@@ -56,10 +59,6 @@ class AvoidNode(SynflyNode):
         self.every(_WATCH_PERIOD_S, self._watch)
         passive = "; passive, so it commands nothing" if settings.passive else ""
         self.get_logger().info(f"provider {self._perception.provider}, cap {settings.speed_cap_mps:g} m/s{passive}")
-
-    def subscribe_to_depth(self) -> None:
-        """For the oracle alone. The journal leaves depth out, since a replay scores against it."""
-        self.create_subscription(Image, "depth", self._on_depth, NEWEST)
 
     def stop(self) -> None:
         with self._lock:
@@ -74,15 +73,14 @@ class AvoidNode(SynflyNode):
 
     def _take(self, topic: str, message: Any) -> None:
         with self._lock:
-            self._tell(topic, self._note(topic, key_of(message)), message)
+            now_s = self._note(topic, key_of(message))
+            if event := event_of(topic, now_s, message, self._settings):
+                self._stack.take(event)
 
-    def _on_depth(self, message: Image) -> None:
+    def _on_depth(self, message: Image, camera: Camera | None) -> None:
         with self._lock:
-            self._tell("depth", self.now_s(), message)
-
-    def _tell(self, topic: str, now_s: float, message: Any) -> None:
-        if event := event_of(topic, now_s, message, self._settings):
-            self._stack.take(event)
+            if event := depth_of(self._note("use_depth", key_of(message)), message, camera, self._settings):
+                self._stack.take(event)
 
     def _on_image(self, message: Image | CompressedImage) -> None:
         with self._lock:
@@ -92,7 +90,7 @@ class AvoidNode(SynflyNode):
 
     def _answer(self, frame: tuple[Image | CompressedImage, Sight]) -> None:
         (message, sight), camera = frame, self._camera.camera
-        picture = picture_of(message, camera)
+        picture = picture_of(message, camera, self._perception)
         sight = self._stack.look(sight, picture, camera)
         with self._lock:
             if self._stopped:
@@ -120,7 +118,9 @@ class AvoidNode(SynflyNode):
                 # The x and y are the vehicle's own, so a consumer that tracks them is not sent to the origin.
                 position_m = np.append(state.position_m[:2], wanted.altitude_m)
                 self._setpoint.publish(
-                    messages.setpoint(header, wanted.acceleration_world_mps2, position_m, wanted.yaw_rad)
+                    messages.setpoint(
+                        header, wanted.acceleration_world_mps2, position_m, wanted.yaw_rad, wanted.climb_mps
+                    )
                 )
             self._acceleration.publish(messages.acceleration(header, command.acceleration_world_mps2))
         if self._pages.get_subscription_count():
@@ -134,5 +134,6 @@ class AvoidNode(SynflyNode):
             "provider": self._perception.provider,
             "latency_ms": round(1000 * self._latency_s, 1),
         }
-        level = ERROR if faults else WARN if reason.startswith("goal refused") else OK
+        noticed = bool(answer.sight and answer.sight.notice)
+        level = ERROR if faults else WARN if noticed or reason.startswith("goal refused") else OK
         self.report(level, f"{command.mode.value}: {reason}", values, topic=faults)

@@ -27,12 +27,15 @@ class AvoidDisplay:
         self._grid = node.create_publisher(Image, "collision_probability", RELIABLE)
         self._markers = node.create_publisher(MarkerArray, "primitives", 1)
         self._picture = node.create_publisher(Image, "debug_image", 1)
+        self._range = node.create_publisher(Image, "range_image", 1)
 
     def show(self, frame: Any, world_frame: str, camera: Camera | str, sight: Sight, command: Command) -> None:
         """Where there is no prediction, as without a calibration, everything shows as blocked."""
         header = frame.header
         probabilities = np.ones(COUNT, np.float32) if sight.probabilities is None else sight.probabilities
         self._grid.publish(messages.image(header, probabilities.reshape(SIDE, SIDE)))
+        if sight.picture and self._range.get_subscription_count():
+            self._range.publish(messages.image(header, sight.picture.small()))
         if self._picture.get_subscription_count():
             self._picture.publish(messages.image(header, self._drawn(rgb_from_message(frame), camera, sight, command)))
         if self._markers.get_subscription_count() and sight.state:

@@ -46,7 +46,7 @@ class SimNode(SynflyNode):
         course = course or _course(settings)
         if course.own_world and not settings.gazebo:
             raise InputError("only Gazebo can fly an SDF world")
-        self.simulator = self._resources.enter_context(_simulation(course, settings, with_depth))
+        self.simulator = self._resources.enter_context(_simulation(course, settings, with_depth or course.use_depth))
         self.on_picture: Callable[[int, Picture], None] = lambda stamp_ns, picture: None
         self.started, self._steps, self._began_s = False, 0, time.monotonic()
         self._readings: Readings | None = None
@@ -126,7 +126,8 @@ class SimNode(SynflyNode):
 def _course(settings: SimParameters) -> Course:
     world, own_world = load_world(settings.world, None, settings.start, settings.goal)
     camera = Camera.from_fov(*settings.image_size, 90)
-    return Course(world, settings.seed, settings.style, settings.speed_cap_mps, camera, settings, own_world=own_world)
+    course = Course(world, settings.seed, settings.style, settings.speed_cap_mps, camera, settings)
+    return replace(course, own_world=own_world, use_depth=settings.use_depth)
 
 
 def _simulation(course: Course, settings: SimParameters, with_depth: bool) -> AbstractContextManager[Simulation]:

@@ -92,3 +92,23 @@ class CameraInput:
     def _on_compressed(self, image: CompressedImage) -> None:
         if time.monotonic() - self._raw_s > _RAW_FRESH_S:  # many drivers publish every frame both ways
             self._on_image(image)
+
+
+class DepthCameraInput:
+    """Depth images with their calibration. Without `depth/camera_info` they count as aligned with the colour image."""
+
+    def __init__(self, node: SynflyNode, on_depth: Callable[[Image, Camera | None], None]) -> None:
+        self._on_depth, self._calibrated = on_depth, True
+        self._camera: Camera | None = None
+        node.create_subscription(CameraInfo, "depth/camera_info", self._on_info, NEWEST)
+        _Frames(node, Image, "depth", self._take)
+
+    def _on_info(self, info: CameraInfo) -> None:
+        try:
+            self._camera, self._calibrated = camera_from_message(info), True
+        except InputError:
+            self._calibrated = False
+
+    def _take(self, depth: Image) -> None:
+        if self._calibrated:  # or nobody knows where its readings lie, and depth is reported as missing
+            self._on_depth(depth, self._camera)

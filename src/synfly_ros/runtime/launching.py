@@ -18,7 +18,7 @@ from synfly_core.resources import shipped
 from synfly_ros.harness.local_graph import free_port, loopback, transport_profile
 from synfly_ros.runtime.parameters import FIELDS
 
-_TOPICS = ("image", "camera_info", "odometry", "imu", "goal_pose", "path")
+_TOPICS = ("image", "camera_info", "odometry", "imu", "goal_pose", "path", "depth", "depth/camera_info")
 Arguments = Mapping[str, str]
 
 
@@ -51,7 +51,7 @@ def launch_playback(parameters: list[DeclareLaunchArgument]) -> LaunchDescriptio
     """Only the node's inputs are played: a bag's recorded setpoints must never reach a vehicle."""
 
     def start(given: Arguments) -> list[Any]:
-        names = [*(given[topic] for topic in _TOPICS), f"{given['image']}/compressed"]
+        names = [*(given[_argument(topic)] for topic in _TOPICS), f"{given['image']}/compressed"]
         topics = [str(PurePosixPath("/", given["namespace"], name)) for name in names]
         command = [
             "ros2",
@@ -73,6 +73,11 @@ def launch_playback(parameters: list[DeclareLaunchArgument]) -> LaunchDescriptio
     return _description(parameters, start)
 
 
+def _argument(topic: str) -> str:
+    """A launch argument's name cannot hold a slash."""
+    return topic.replace("/camera_info", "_info")
+
+
 def _environment(variables: Mapping[str, str]) -> list[SetEnvironmentVariable]:
     return [SetEnvironmentVariable(*pair) for pair in variables.items()]
 
@@ -89,7 +94,7 @@ def _nodes(given: Arguments, names: list[str], fixed: dict[str, Any]) -> list[No
             namespace=given["namespace"],
             output="screen",
             parameters=[given["params_file"], overrides | fixed],
-            remappings=[(topic, given[topic]) for topic in _TOPICS],
+            remappings=[(topic, given[_argument(topic)]) for topic in _TOPICS],
             on_exit=Shutdown() if name == names[-1] else None,
         )
         for name in names
@@ -113,7 +118,9 @@ def _description(parameters: list[DeclareLaunchArgument], start: Callable[[Argum
             DeclareLaunchArgument("namespace", default_value="", description="For the nodes and their topics."),
             DeclareLaunchArgument("use_sim_time", default_value="false", description="Follow /clock."),
             *(
-                DeclareLaunchArgument(topic, default_value=topic, description=f"The topic to use as {topic}.")
+                DeclareLaunchArgument(
+                    _argument(topic), default_value=topic, description=f"The topic to use as {topic}."
+                )
                 for topic in _TOPICS
             ),
             OpaqueFunction(function=checked),

@@ -30,4 +30,5 @@ def setpoint_from_message(message: MultiDOFJointTrajectory) -> Setpoint:
     if not (message.points and message.points[0].transforms and message.points[0].accelerations):
         return Setpoint(np.full(2, np.nan), math.nan, math.nan)
     pose, push = message.points[0].transforms[0], message.points[0].accelerations[0]
-    return Setpoint(vector_of(push.linear)[:2], pose.translation.z, yaw_of(rotation_of(pose.rotation)))
+    climb_mps = message.points[0].velocities[0].linear.z if message.points[0].velocities else 0.0
+    return Setpoint(vector_of(push.linear)[:2], pose.translation.z, yaw_of(rotation_of(pose.rotation)), climb_mps)

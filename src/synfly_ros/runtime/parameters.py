@@ -53,6 +53,7 @@ class AutopilotParameters(GuardSettings):
 
 class SimParameters(GuardSettings, Vehicle):
     world: str = "forest"
+    use_depth: bool = False
     seed: int = Field(default=0, ge=0)
     style: Style = Style.RANDOMISED
     image_size: tuple[_SimulatedSide, _SimulatedSide] = (320, 240)

@@ -9,11 +9,12 @@ from pathlib import Path
 
 import numpy as np
 
-from synfly_core import Array
+from synfly_core import Array, InputError
 from synfly_core.frames import GRAVITY_MPS2
 from synfly_core.state import StateHistory, VehicleState
 from synfly_flight import Target
 from synfly_sim.course import Course
+from synfly_sim.depth_camera import sensed_depth
 from synfly_sim.estimator import Estimator
 from synfly_sim.gazebo import records
 from synfly_sim.gazebo.sdf import read_sdf, scene_sdf, write_world
@@ -39,11 +40,11 @@ class GazeboSimulator:
         self._loop, self._estimator = VelocityLoop(), Estimator(course.streams().errors)
         self._force_mps2, self._history = np.array([0.0, 0.0, GRAVITY_MPS2]), StateHistory()
         self._images: dict[str, Record] = {}
-        clearance_m = None if course.own_world else scene.clearance_m
+        self._depth_errors = course.streams().depth
         self.referee = Referee(
             course.seed,
             scene.goal_m,
-            clearance_m,
+            None if course.own_world else scene,
             course.vehicle.vehicle_radius_m,
             course.speed_cap_mps,
             by_contact=True,
@@ -85,7 +86,10 @@ class GazeboSimulator:
         self._images.clear()
 
         def depth_m() -> Array | None:
-            return records.depth_of(depth) if depth else None
+            if not depth:
+                return None
+            true_m = records.depth_of(depth)
+            return sensed_depth(true_m, self._depth_errors) if self.course.use_depth else true_m
 
         return Picture(
             self._history.at(colour["time_s"]) or self.truth, records.pixels_of(colour), self.course.camera, depth_m
@@ -98,6 +102,10 @@ def gazebo_simulator(
 ) -> Iterator[GazeboSimulator]:
     """The vehicle starts in a hover, facing the goal. `speed` is the most simulated seconds a second."""
     scene, vehicle, own = course.scene(), course.vehicle, course.own_world
+    if scene.moves:
+        raise InputError(
+            f"the world '{course.world.name}' has things that move, which only the built-in simulator flies"
+        )
     topics = {records.COLOUR: "Image", records.ODOMETRY: "Odometry", records.IMU: "IMU", records.CONTACTS: "Contacts"}
     with tempfile.TemporaryDirectory(prefix="synfly-") as name:
         path, (east, north, _) = Path(name) / "world.sdf", scene.goal_m - scene.start_m

@@ -135,7 +135,7 @@ def test_scores_agree_with_scikit_learn():
 def test_a_jpeg_that_is_decoded_small_shows_the_network_the_same_picture(size, decoded):
     camera = Camera.from_fov(*size, 90)
     message = encoded(photograph(World.load("forest"), camera, style=Style.RANDOMISED)[0], "jpeg")
-    small, whole = picture_of(message, camera), picture_of(message)
+    small, whole = (picture_of(message, told, CollisionPredictor.load()) for told in (camera, ""))
     assert (small.shape[1], whole.shape[1]) == (decoded, size[0])
     seen, wanted = (Warp(camera.for_image(image), MODEL_CAMERA)(image, np.eye(3))[8:40] for image in (small, whole))
     assert cv2.absdiff(seen, wanted).mean() < 0.25 * cv2.absdiff(wanted[:, 1:], wanted[:, :-1]).mean()

@@ -29,9 +29,10 @@ COURSE = Course(world_with(trunk(5, 0.3), wall(8, -2.5, 2), course_m=11), seed=4
 
 @pytest.fixture(scope="module")
 def flight(tmp_path_factory):
+    """By the model that answers from one frame, which is the quickest to replay many times."""
     folder = tmp_path_factory.mktemp("flight")
     with BagWriter(folder) as bag:
-        assert Flight(COURSE, None, bag=bag).run().outcome == "goal"
+        assert Flight(COURSE, "collision", bag=bag).run().outcome == "goal"
     return folder
 
 
@@ -42,10 +43,10 @@ def entries(flight):
 
 @pytest.fixture(scope="module")
 def replayed(tmp_path_factory):
-    def run(source, **options):
+    def run(source, models=("collision",), **options):
         folder = tmp_path_factory.mktemp("replay")
         with outputs_in(folder) as outputs:
-            summary = replay(Request(source, ["collision"], **options), outputs).summary()
+            summary = replay(Request(source, list(models), **options), outputs).summary()
         return summary | {"table": (folder / "frames.csv").read_text()}
 
     return run
@@ -85,7 +86,7 @@ def test_a_flight_recorded_from_the_ros_graph_replays_to_the_same_commands(synfl
     ]
     for _, _, message in extra:
         message.header.stamp.nanosec += 1
-    again = replayed(write_ros2(tmp_path / "more", sorted(entries + extra, key=lambda entry: entry[1])))
+    again = replayed(write_ros2(tmp_path / "more", sorted(entries + extra, key=lambda entry: entry[1])), ())
     assert (again["frames"], again["recorded_commands"]) == (result["frames"], commands)
 
 
@@ -336,7 +337,7 @@ def test_the_report_in_a_browser(synfly, entries, tmp_path):
             goal = bag_messages.pose(bag_messages.header(time_of(message, 0) + 1.5, markup), np.zeros(3))
             kept.append(("/goal_pose", time_ns + 15 * 10**8, goal))
     bag = write_ros2(tmp_path / "bag", sorted(kept, key=lambda entry: entry[1]))
-    synfly("replay", bag, "--model", "collision", "--model", "collision", "--out", tmp_path / "out")
+    synfly("replay", bag, "--model", "collision", "--model", "range", "--out", tmp_path / "out")
     with sync_playwright() as playwright:
         flags = ["--disable-background-networking", "--disable-component-update"]
         page = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=flags).new_page(offline=True)
@@ -351,9 +352,12 @@ def test_the_report_in_a_browser(synfly, entries, tmp_path):
         page.locator("#events button").last.click()
         assert f"goal refused: it is in frame '{markup[1:]}'" in page.inner_text("#status")
         assert page.get_attribute("#view", "src") != first
+        assert (page.is_visible("#truth"), page.is_visible("#likely")) == (True, False)
         page.locator("#model").select_option(index=1)
+        assert page.eval_on_selector("#likely", "image => image.decode().then(() => image.naturalWidth)") == 128
+        assert "within 25%" in page.inner_text("#range_scores")
         assert "image-blind" in page.inner_text("#scores")
-        assert (page.locator("img").count(), trouble) == (1, [])
+        assert (page.locator("img").count(), trouble) == (4, [])
 
 
 def test_a_bag_imports_with_its_depth_and_tilt(synfly, flight, clean, tmp_path):

@@ -14,14 +14,14 @@ from std_msgs.msg import Bool
 from visualization_msgs.msg import MarkerArray
 
 from genesis_perception.collision.baselines import Blind
-from synfly_core import InputError
+from synfly_core import Camera, InputError
 from synfly_core.resources import shipped
 from synfly_core.yaml_file import read_yaml
 from synfly_io.image_messages import pixels_from_message, rgb_from_message
 from synfly_io.journal import key_of
 from synfly_ros.nodes.avoid import AvoidNode
 from synfly_ros.runtime.messages import messages, setpoint_from_message
-from synfly_ros.runtime.node import ERROR, RELIABLE, STREAM, spinning
+from synfly_ros.runtime.node import ERROR, RELIABLE, STREAM, WARN, spinning
 from synfly_ros.runtime.parameters import KNOWN, SCHEMAS
 
 
@@ -48,9 +48,9 @@ def test_it_answers_each_image_in_the_odometrys_world(start, qos):
     rig = start(qos=qos)
     rig.yaw = np.pi / 2
     rig.until_flying()
-    command, setpoint, grid = (rig.next(topic) for topic in ("cmd_accel", "setpoint", "collision_probability"))
+    command, setpoint, grid = rig.speeding_up(), rig.next("setpoint"), rig.next("collision_probability")
     assert command.header.frame_id == "odom"
-    assert command.accel.linear.y > 1.5 > 0.5 > abs(command.accel.linear.x)
+    assert command.accel.linear.y > 1.0 > 0.5 > abs(command.accel.linear.x)
     stamps = [message.header.stamp for message in rig.heard["collision_probability"]]
     assert any(message.header.stamp in stamps for message in rig.heard["cmd_accel"])
     wanted = setpoint_from_message(setpoint)
@@ -63,7 +63,7 @@ def test_compressed_images_follow_a_remapping_of_image(start):
     rig = start("-r", "avoid:image:=camera/raw", "-r", "rig:image/compressed:=camera/raw/compressed")
     rig.spoil = compress
     rig.until_flying()
-    assert rig.next("cmd_accel").accel.linear.x > 1.5
+    assert rig.speeding_up().accel.linear.x > 1.0
 
 
 def paint(sent, value):
@@ -157,7 +157,7 @@ def test_a_calibration_file_stands_in_for_camera_info(start, tmp_path):
     rig = start(camera_file=str(tmp_path / "chain.yaml"))
     rig.spoil = lambda sent: sent.pop("camera_info")
     rig.until_flying()
-    assert rig.next("cmd_accel").accel.linear.x > 1.5
+    assert rig.speeding_up().accel.linear.x > 1.0
 
 
 def test_a_goal_in_another_frame_is_refused_and_a_path_is_flown(start):
@@ -244,3 +244,25 @@ def test_the_fast_model_flies_only_a_vehicle_that_is_granted_its_accelerations(g
     graph(model="fast", speed_cap_mps=10)
     with pytest.raises(InputError, match=r"max_acceleration_mps2 to 7\.5 and brake_mps2 to 5"):
         AvoidNode()
+
+
+def test_depth_joins_the_range_image_and_its_loss_is_a_warning(start):
+    rig = start(use_depth=True)
+    rig.listen("range_image", Image)
+    rig.until_flying()
+    rig.until_status("depth is missing, so it flies by colour alone")
+    assert rig.heard["/diagnostics"][-1].status[0].level == WARN
+    by_colour = rig.next("range_image")
+    assert (by_colour.encoding, by_colour.width, by_colour.height) == ("32FC1", 160, 120)
+    assert pixels_from_message(by_colour)[100:] == pytest.approx(rig.shot.depth_m[100:], rel=0.3)
+
+    def add_a_wall(sent):
+        header, narrow = sent["image"].header, Camera.from_fov(80, 60, 50)
+        sent["depth/camera_info"] = messages.camera_info(header, narrow)
+        sent["depth"] = messages.image(header, np.full((60, 80), 1.2, np.float32))
+
+    rig.spoil = add_a_wall
+    rig.until(lambda: "braking" in rig.status and "depth is missing" not in rig.status)
+    with_depth = pixels_from_message(rig.next("range_image"))
+    assert with_depth[45:75, 55:105] == pytest.approx(1.2, abs=0.1)
+    assert with_depth[:40, :30].min() > 5

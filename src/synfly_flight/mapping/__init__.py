@@ -1,0 +1,1 @@
+"""What the vehicle remembers of the space around it."""
