@@ -42,7 +42,7 @@ def share_within_a_quarter(predictor, true_m):
 def test_any_lens_measures_metres(camera):
     shares = []
     for seed in range(7):
-        frames = filmed(world_with(trunk(3, 0.5), wall(6, 0, 30)), camera, SIDESTEP, seed=seed)
+        frames = filmed(world_with(trunk(2.5, 0.5), wall(4, 0, 30)), camera, SIDESTEP, seed=seed)
         predictor = fed(frames, camera)
         assert (predictor.depth_m().shape, predictor.depth_m().dtype) == ((camera.height, camera.width), np.float32)
         shares.append(share_within_a_quarter(predictor, frames[-1][3]))
