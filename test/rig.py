@@ -118,7 +118,7 @@ class Rig(SynflyNode):
         """The first such command. The pilot is slow until it has measured the way."""
 
         def is_hard(command):
-            return np.hypot(command.accel.linear.x, command.accel.linear.y) > 1.0 and "flying" in self.status
+            return (command.accel.linear.x, command.accel.linear.y) @ yaw_rotation(self.yaw)[:2, 0] > 1.0
 
         self.heard["cmd_accel"].clear()
         self.until(lambda: self.heard["cmd_accel"] and is_hard(self.heard["cmd_accel"][-1]))
