@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from synfly_core import Array, Camera
-from synfly_core.frames import CAMERA_FROM_OPTICAL, rigid, yaw_of, yaw_rotation
+from synfly_core.frames import CAMERA_FROM_OPTICAL, rigid, tilt_of
 from synfly_core.style import Style
 from synfly_io.dataset import Frame
 from synfly_sim.camera_path import free_path
@@ -20,6 +20,7 @@ from synfly_sim.world import World
 _FRAMES_PER_CLIP, _CLIPS_PER_SCENE = 8, 4
 FRAMES_PER_SCENE = _FRAMES_PER_CLIP * _CLIPS_PER_SCENE
 _SMOOTHED_SHARE = 0.4  # the rest are drawn at one ray a pixel, with the jagged edges of a simulated camera
+_FLAT_SHARE = 0.15  # of the bare clips have flat colours and no sensor
 _LONGEST_READOUT_S, _LONGEST_EXPOSURE_S = 0.03, 0.03
 _BLUR_SIDE_PX = 7
 
@@ -34,11 +35,11 @@ def film_scene(world: World, style: Style, camera: Camera, fast: bool, seed: int
 
 def _look(scene: Scene, style: Style, rng: np.random.Generator) -> Look:
     """Randomised clips are often barer than stills, since a surface without texture shows no parallax."""
-    look, share = draw_look(scene, style, rng), rng.random()
-    if style is not Style.RANDOMISED or share > 0.4:
+    look, draw, bare_share = draw_look(scene, style, rng), rng.random(), scene.world.bare_share
+    if style is not Style.RANDOMISED or draw > bare_share:
         return look
-    if share > 0.06:
-        return bared(look, rng.uniform(0.2, 0.9), rng)
+    if draw > _FLAT_SHARE * bare_share:
+        return bared(look, rng.uniform(0.2, 0.9) if bare_share < 1 else 1.0, rng)
     flat = draw_look(scene, Style.CRUDE, rng)
     flat.materials[1:, :3] = rng.uniform(0.15, 0.85, (len(flat.materials) - 1, 3))
     return replace(flat, light=flat.light._replace(sun=look.light.sun))
@@ -55,7 +56,7 @@ def _film(scene: Scene, look: Look, camera: Camera, fast: bool, rng: np.random.G
         lens = doubled(camera) if smoothed else camera
         shot = renderer.shoot(lens, position_m, rotation, turn_radps * readout_s if readout_s else None)
         pictures = renderer.colour(shot, look, rng), shot.depth_m, renderer.classes(shot)
-        tilt = yaw_rotation(-yaw_of(rotation)) @ rotation
+        tilt = tilt_of(rotation)
         frame = halved_frame(*pictures, 0, tilt) if smoothed else Frame(*pictures, tilt, 0)
         about_x, about_y, _ = exposure_s * turn_radps @ rotation @ CAMERA_FROM_OPTICAL
         yield replace(
