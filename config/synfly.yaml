@@ -1,10 +1,11 @@
 # Every parameter of every node, at its default. Copy this file, and pass it as params_file:=.
-# A launch argument of the same name overrides it. vehicle.launch.py always sets the first three.
+# A launch argument of the same name overrides it. What you set here overrides a launch file's own defaults, so the
+# lines that would do that are commented out.
 /**:
   ros__parameters:
-    passive: false                        # true shows everything and commands nothing
-    speed_cap_mps: 3.5                    # at most the model's own
-    vehicle_radius_m: 0.2                 # from the centre to a propeller's tip
+    # passive: false                      # true shows everything and commands nothing; vehicle.launch.py has true
+    # speed_cap_mps: 3.5                  # at most the model's own; vehicle.launch.py has 1.5
+    # vehicle_radius_m: 0.2               # from the centre to a propeller's tip; vehicle.launch.py needs yours
 
     # avoid and autopilot
     max_acceleration_mps2: 3.0            # the model `fast` needs 7.5
@@ -15,7 +16,7 @@
     # avoid, detect and segment
     provider: auto                        # tensorrt, cuda, cpu, or auto for the first of them that starts
     camera_file: ""                       # a ROS, Kalibr or OpenCV calibration; empty uses camera_info
-    rectified: false                      # true if the image topic is already undistorted
+    rectified: false                      # true if images are already undistorted; a topic named *_rect always is
     camera_position_m: [0.0, 0.0, 0.0]    # forward, left and up from the vehicle's centre; write the decimal points
     camera_rpy_deg: [0.0, 0.0, 0.0]       # 0 looks forward; a positive pitch looks down
     follow_distance_m: 0.0                # above 0, detect sends avoid goals this far behind a drone
@@ -39,7 +40,9 @@
     link: "udpin:127.0.0.1:14540"         # or a serial port, udpout:HOST:PORT, or px4_msgs
     baud: 921600
     odometry_source: controller           # or estimator, if another node publishes odometry
-    fence_radius_m: 0.0                   # around the place of engagement; 0 is no fence
+    # fence_radius_m: 0.0                 # around the place of the first engagement; 0 is none; vehicle.launch.py has 50
+    floor_below_m: 0.15                   # how far under the altitude of the hand-over the vehicle may go
+    ceiling_above_m: 0.5                  # and how far over it
     px4_namespace: /fmu                   # for px4_msgs
     px4_offboard_loss_s: 0.0              # for px4_msgs, which cannot read COM_OF_LOSS_T: state its value here
 
@@ -53,8 +56,8 @@
     real_time_factor: 1.0                 # the most that Gazebo runs at
     start: ""                             # "X,Y,Z" and
     goal: ""                              # "X,Y", if world is an SDF file
-    out: ""                               # a folder for the report of sitl.launch.py
-    stand_in: ""                          # px4 or ardupilot: take MAVLink from autopilot in place of setpoint
+    # out: ""                             # a folder for the report of sitl.launch.py
+    # stand_in: ""                        # px4 or ardupilot: take MAVLink from autopilot in place of setpoint
     stand_in_port: 24540                  # on 127.0.0.1
     estimator_yaw_deg: 70.0               # with a stand-in and odometry_source estimator: that estimator's world
     estimator_origin_m: [3.0, -4.0, 0.8]

@@ -88,7 +88,7 @@ class Spotter:
         )
         attitude, origin_m = None, ORIGIN
         if state:
-            attitude, origin_m = rotation_and_position(camera_pose(state, settings))
+            attitude, origin_m = rotation_and_position(camera_pose(state, settings, camera))
         sightings = []
         for track in self._tracker.update(time_s, found[:clear], lens, attitude, origin_m, found[clear:]):
             measured = (

@@ -25,6 +25,7 @@ from synfly.commands import (
     turntable,
 )
 from synfly.commands.extras import remedy_for
+from synfly.commands.options import keeping_inputs
 from synfly_core import InputError
 
 app = typer.Typer(
@@ -50,6 +51,8 @@ app.command()(export.export)
 app.add_typer(train.app, name="train")
 app.command()(evaluate.evaluate)
 app.command()(info.info)
+for command in (*app.registered_commands, *train.app.registered_commands):
+    command.callback = command.callback and keeping_inputs(command.callback)
 
 
 def main(*leading: str) -> None:

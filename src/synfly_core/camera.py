@@ -11,6 +11,7 @@ import numpy as np
 from synfly_core.arrays import Array
 from synfly_core.calibration import read_calibration
 from synfly_core.errors import InputError
+from synfly_core.frames import IDENTITY
 
 MAX_SIDE_PX = 32000  # above a phone's widest panorama
 GUESSED_FOV_DEG = 90.0  # of a camera without a calibration
@@ -69,6 +70,11 @@ class Camera:
     @property
     def matrix(self) -> Array:
         return np.array([[self.fx, 0.0, self.cx], [0.0, self.fy, self.cy], [0.0, 0.0, 1.0]])
+
+    @property
+    def image_from_lens(self) -> Array:
+        """From the optical axes of the camera as it is mounted to those of its images."""
+        return IDENTITY
 
     def resized(self, width: int, height: int) -> "Camera":
         """The same view on another grid of pixels."""
@@ -130,6 +136,17 @@ class Camera:
         ]
         rays = np.hstack([plane, np.ones((len(plane), 1))])
         return np.asarray(rays / np.linalg.norm(rays, axis=-1, keepdims=True))
+
+
+@dataclass(frozen=True)
+class RectifiedCamera(Camera):
+    """Rectification turns a stereo pair's images to face the same way."""
+
+    rotation: tuple[float, ...] = (1, 0, 0, 0, 1, 0, 0, 0, 1)  # CameraInfo's R
+
+    @property
+    def image_from_lens(self) -> Array:
+        return np.reshape(self.rotation, (3, 3))
 
 
 _resized = lru_cache(maxsize=8)(Camera.resized)

@@ -19,6 +19,7 @@ GRAVITY_MPS2 = 9.80665
 CAMERA_FROM_OPTICAL = np.array([[0.0, 0.0, 1.0], [-1.0, 0.0, 0.0], [0.0, -1.0, 0.0]])
 IDENTITY = np.eye(3)
 ORIGIN = np.zeros(3)
+OPTICAL_POSE = np.block([[CAMERA_FROM_OPTICAL, ORIGIN[:, None]], [ORIGIN, 1.0]])  # the same turn, as a 4x4 pose
 _ENU_FROM_NED = np.array([[0.0, 1.0, 0.0], [1.0, 0.0, 0.0], [0.0, 0.0, -1.0]])
 
 
@@ -77,7 +78,7 @@ def wrap_angle(angle_rad: float) -> float:
 def checked_pose(level_from_camera: ArrayLike, camera_position_m: ArrayLike) -> tuple[Array, Array]:
     """Return a caller's camera pose as arrays, or say what is wrong with it."""
     rotation = np.asarray(level_from_camera, dtype=np.float64)
-    if rotation.shape != (3, 3) or not _is_rotation(rotation):
+    if rotation.shape != (3, 3) or not is_rotation(rotation):
         raise InputError("level_from_camera must be a 3x3 rotation matrix")
     position = finite_vectors("camera_position_m", camera_position_m)
     if position.ndim != 1:
@@ -95,12 +96,12 @@ def checked_rigid(name: str, pose: ArrayLike) -> Array:
         raise InputError(f"{name} must be a 4x4 matrix, not {matrix.shape}")
     if not np.isfinite(matrix).all():
         raise InputError(f"{name} holds NaN or infinity")
-    if not _is_rotation(matrix[:3, :3]) or np.abs(matrix[3] - (0, 0, 0, 1)).max() > 1e-6:
+    if not is_rotation(matrix[:3, :3]) or np.abs(matrix[3] - (0, 0, 0, 1)).max() > 1e-6:
         raise InputError(f"{name} must hold a rotation, the position in its last column, and 0 0 0 1 in its last row")
     return matrix
 
 
-def _is_rotation(matrix: Array) -> bool:
+def is_rotation(matrix: Array) -> bool:
     return bool(np.abs(matrix @ matrix.T - IDENTITY).max() < 1e-3 and np.linalg.det(matrix) > 0)
 
 

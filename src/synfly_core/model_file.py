@@ -63,19 +63,25 @@ def provider_in_use(session: onnxruntime.InferenceSession) -> str:
     return next(name for name, full in PROVIDERS.items() if full == session.get_providers()[0])
 
 
+def _engine_cache(path: Path) -> dict[str, Any]:
+    """TensorRT's options. onnxruntime keys an engine on names and not on weights, so each model has its own folder."""
+    key = hashlib.sha256(path.read_bytes() + onnxruntime.__version__.encode()).hexdigest()
+    folder = _ENGINE_CACHE.expanduser() / key[:32]
+    folder.mkdir(parents=True, exist_ok=True)
+    return {"trt_engine_cache_enable": True, "trt_engine_cache_path": str(folder)}
+
+
 def _session(path: Path, provider: str) -> onnxruntime.InferenceSession:
     installed = [name for name, full in PROVIDERS.items() if full in onnxruntime.get_available_providers()]
     if provider not in ("auto", *installed):
         raise InputError(f"provider '{provider}' is not available: this onnxruntime has {', '.join(installed)}")
     chain = installed if provider == "auto" else installed[installed.index(provider) :]
-    cache = {"trt_engine_cache_enable": True, "trt_engine_cache_path": str(_ENGINE_CACHE.expanduser())}
+    providers = [(PROVIDERS[name], _engine_cache(path) if name == "tensorrt" else {}) for name in chain]
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1  # the other cores belong to the state estimator
     options.log_severity_level = 3
     try:
-        session = onnxruntime.InferenceSession(
-            str(path), options, [(PROVIDERS[name], cache if name == "tensorrt" else {}) for name in chain]
-        )
+        session = onnxruntime.InferenceSession(str(path), options, providers)
     except Exception as error:  # onnxruntime's errors share no narrower base
         raise InputError(f"{path}: damaged, or not an ONNX model ({type(error).__name__})") from error
     # A provider that fails to start is dropped in silence.

@@ -29,9 +29,9 @@ class Observation:
         return cls(0.0, image_rgb, camera, None)
 
 
-def camera_pose(state: VehicleState, vehicle: Vehicle) -> Array:
+def camera_pose(state: VehicleState, vehicle: Vehicle, camera: Camera | None = None) -> Array:
     """`world_from_camera`, 4x4, for the vehicle's camera when the vehicle is in this state."""
-    rotation = state.world_from_body @ vehicle.body_from_camera
+    rotation = state.world_from_body @ vehicle.body_from_camera(camera)
     position_m = state.position_m + state.world_from_body @ np.array(vehicle.camera_position_m)
     return rigid(rotation, position_m)
 

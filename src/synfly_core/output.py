@@ -1,37 +1,81 @@
-"""The one way to write results: whole or not at all, and over nothing unless asked."""
+"""The one way to write results: whole or not at all, and over nothing but an earlier result, when asked."""
 
 import fcntl
 import os
 import shutil
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from pathlib import Path
 
 from synfly_core.errors import InputError
+from synfly_core.receipts import (
+    RECEIPT,
+    SCRATCH,
+    files_in,
+    receipt_for,
+    unproven,
+    write_file_receipt,
+    write_folder_receipt,
+)
 
-_SCRATCH, _DRAFT, _EARLIER, _LOCK = ".synfly-draft-", "new", "earlier", "lock"
+_DRAFT, _EARLIER, _LOCK = "new", "earlier", "lock"
+_SEARCHED_FOR = (".jpg", ".png")  # a folder that is read is searched for pictures at any depth
+
+_inputs: ContextVar[Sequence[Path]] = ContextVar("inputs", default=())
+
+
+@contextmanager
+def protected(inputs: Iterable[Path]) -> Iterator[None]:
+    """Within this, no result replaces these files and folders."""
+    token = _inputs.set([path.resolve() for path in inputs])
+    try:
+        yield
+    finally:
+        _inputs.reset(token)
 
 
 def check_output(path: Path, overwrite: bool, contents: Sequence[str] = ()) -> None:
     """Refuse a taken path before any work is spent.
 
-    For a folder, `contents` has the patterns of the files that such a result holds, so that
-    `--overwrite` replaces an earlier result and never anything else.
+    For a folder, `contents` has the patterns of the files that such a result holds, so that a result replaces only
+    one of its own kind.
     """
     if not path.exists():
         return
     if path.is_dir() != bool(contents):
         raise InputError(f"{path} is a {'folder' if path.is_dir() else 'file'}: choose another --out")
-    if contents:
-        entries = _entries(path)
-        for entry in entries:
-            if not any(map(entry.match, contents)):
-                raise InputError(f"{path} holds {entry.name}, which synfly did not write: choose another --out")
-        if not entries:
-            return
+    if contents and not any(files_in(path)):
+        return
+    for entry in _entries(path) if contents else ():
+        if not any(map(entry.match, (*contents, RECEIPT))):
+            raise InputError(f"{path} holds {entry.name}, which is no part of such a result: choose another --out")
+    check_removable(path)
     if not overwrite:
         raise InputError(f"{path} exists: pass --overwrite to replace it")
+
+
+def check_removable(path: Path) -> None:
+    """Refuse a path that holds an input, or anything that synfly cannot prove that it wrote."""
+    place = path.resolve()
+    has_pictures = place.is_dir() and any(file.suffix in _SEARCHED_FOR for file in files_in(place))
+    for source in _inputs.get():
+        if source.is_relative_to(place) or (has_pictures and place.is_relative_to(source)):
+            raise InputError(f"replacing {path} would remove what this command reads in {source}: choose another --out")
+    for file in unproven(place):
+        raise InputError(f"{file} is not as synfly wrote it, so it is left alone: move it, or choose another --out")
+
+
+def remove_output(path: Path) -> None:
+    """Remove a result that is no longer needed. If anything else has been put in it, all of it stays."""
+    if not path.exists() or any(unproven(path.resolve())):
+        return
+    if path.is_dir():
+        shutil.rmtree(path)
+    else:
+        path.unlink()
+        receipt_for(path).unlink(missing_ok=True)
 
 
 @contextmanager
@@ -48,6 +92,10 @@ def whole_output(path: Path, overwrite: bool, contents: Sequence[str] = ()) -> I
             draft.mkdir()
         yield draft
         check_output(path, overwrite, contents)
+        if contents:
+            write_folder_receipt(draft)
+        else:
+            write_file_receipt(path, draft)
         if in_place:
             (scratch / _EARLIER).mkdir()
             # The first of `contents` makes a folder a result, so it is the first to go and the last to come.
@@ -63,11 +111,11 @@ def whole_output(path: Path, overwrite: bool, contents: Sequence[str] = ()) -> I
 @contextmanager
 def _scratch_in(folder: Path) -> Iterator[Path]:
     """A locked folder. Those whose writers were killed go first, or they would fill the disk unseen."""
-    for old in folder.glob(f"{_SCRATCH}*"):
+    for old in folder.glob(f"{SCRATCH}*"):
         with suppress(OSError), (old / _LOCK).open("r+") as lock:
             fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
             _remove(old)
-    scratch = Path(tempfile.mkdtemp(prefix=_SCRATCH, dir=folder))
+    scratch = Path(tempfile.mkdtemp(prefix=SCRATCH, dir=folder))
     try:
         with (unlocked := scratch / "unlocked").open("w") as lock:
             with suppress(OSError):  # where files cannot be locked, nobody can clear them either
@@ -88,4 +136,4 @@ def _remove(scratch: Path) -> None:
 
 
 def _entries(folder: Path) -> list[Path]:
-    return sorted(entry for entry in folder.iterdir() if not entry.name.startswith(_SCRATCH))
+    return sorted(entry for entry in folder.iterdir() if not entry.name.startswith(SCRATCH))

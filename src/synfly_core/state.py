@@ -13,7 +13,9 @@ from synfly_core.frames import GRAVITY_MPS2, ORIGIN, nearest_rotation, wrap_angl
 _KEPT_S = 1.0
 _SMOOTHING_S = 0.08
 _IMU_FRESH_S = 0.1
+_IMU_CHECK_S, _IMU_OFF_MPS2, _IMU_DOUBTED_S = 0.5, 1.2, 30.0
 _MAX_SPEED_MPS = 100.0
+_MOST_ROLL_SINE, _LEAST_TILT_COSINE = math.sin(math.radians(55)), math.cos(math.radians(75))
 _JUMP_M, _JUMP_RAD = 0.3, 0.35
 _MAX_ACCELERATION_MPS2, _MAX_YAW_RATE_RADPS = 5.0, 4.0
 
@@ -67,13 +69,20 @@ class VehicleState:
         )
 
 
+def is_optical(child_frame: str, state: VehicleState) -> bool:
+    """Whether a pose is on a camera's axes, or a turned IMU's. No multicopter flies on its side or its nose."""
+    _, left, up = state.world_from_body[2].tolist()
+    return "optical" in child_frame or abs(left) > _MOST_ROLL_SINE or up < _LEAST_TILT_COSINE
+
+
 class StateHistory:
-    """The last second of states. Their acceleration comes from an IMU while one reports, else from the velocity."""
+    """The last second of states. Their acceleration comes from a sound IMU, or else from the velocity."""
 
     def __init__(self) -> None:
         self._states: deque[VehicleState] = deque(maxlen=2000)
         self._imu_time_s = -math.inf
         self._imu_world_mps2 = np.zeros(3)
+        self._imu_error_mps2, self._imu_doubted_s = np.zeros(3), -math.inf  # against the velocity's own change
         self.epoch = 0  # rises at every restart, so that nothing is matched across one
 
     @property
@@ -93,14 +102,24 @@ class StateHistory:
             self.restart(state)
             return
         elapsed_s = state.time_s - last.time_s
-        if abs(state.time_s - self._imu_time_s) < _IMU_FRESH_S:
+        change = (state.velocity_world_mps - last.velocity_world_mps) / elapsed_s
+        if self._imu_serves(state.time_s, change, elapsed_s):
             acceleration = self._imu_world_mps2
         else:
-            change = (state.velocity_world_mps - last.velocity_world_mps) / elapsed_s
             acceleration = _smoothed(last.acceleration_world_mps2, change, elapsed_s)
         self._states.append(replace(state, acceleration_world_mps2=acceleration))
         while self._states[0].time_s < state.time_s - _KEPT_S:
             self._states.popleft()
+
+    def _imu_serves(self, time_s: float, change_mps2: Array, elapsed_s: float) -> bool:
+        """An IMU that is turned about the vertical looks sound at rest, and shows only against the velocity."""
+        if abs(time_s - self._imu_time_s) >= _IMU_FRESH_S:
+            return False
+        error_mps2 = self._imu_world_mps2 - change_mps2
+        self._imu_error_mps2 = _smoothed(self._imu_error_mps2, error_mps2, elapsed_s, _IMU_CHECK_S)
+        if math.hypot(*self._imu_error_mps2[:2]) > _IMU_OFF_MPS2 + math.hypot(*self._imu_world_mps2[:2]) / 8:
+            self._imu_doubted_s = time_s
+        return abs(time_s - self._imu_doubted_s) > _IMU_DOUBTED_S
 
     def add_imu(self, time_s: float, specific_force_body_mps2: Array) -> None:
         """An accelerometer's reading, which is +g upward at rest."""
@@ -131,5 +150,5 @@ class StateHistory:
         )
 
 
-def _smoothed(old: Array, new: Array, elapsed_s: float) -> Array:
-    return np.asarray(old + (new - old) * (1 - math.exp(-elapsed_s / _SMOOTHING_S)))
+def _smoothed(old: Array, new: Array, elapsed_s: float, over_s: float = _SMOOTHING_S) -> Array:
+    return np.asarray(old + (new - old) * (1 - math.exp(-elapsed_s / over_s)))

@@ -2,7 +2,8 @@
 
 from synfly_flight.pilot.command import Command, Fault, Mode, Setpoint
 from synfly_flight.pilot.pilot import Pilot, PilotSettings
-from synfly_flight.safety.guard import Guard, GuardSettings, Target
+from synfly_flight.safety.bounds import GuardSettings
+from synfly_flight.safety.guard import Guard, Target
 from synfly_flight.settings import StackSettings
 from synfly_flight.sight import Sight
 from synfly_flight.stack import Answer, FlightStack

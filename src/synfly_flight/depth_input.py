@@ -2,8 +2,10 @@
 
 from collections import deque
 
+import numpy as np
+
 from synfly_core import Array
-from synfly_core.frames import CAMERA_FROM_OPTICAL, ORIGIN, rigid
+from synfly_core.frames import OPTICAL_POSE
 from synfly_core.observation import camera_pose
 from synfly_core.state import StateHistory
 from synfly_core.vehicle import Vehicle
@@ -32,4 +34,4 @@ class DepthInput:
     def world_from_optical(self, time_s: float) -> Array:
         state = self._history.at(time_s)
         assert state is not None
-        return camera_pose(state, self._vehicle) @ rigid(CAMERA_FROM_OPTICAL, ORIGIN)
+        return np.asarray(camera_pose(state, self._vehicle) @ OPTICAL_POSE)

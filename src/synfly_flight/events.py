@@ -16,6 +16,7 @@ class Odometry:
     now_s: float
     state: VehicleState
     world_frame: str = ""
+    child_frame: str = ""
 
 
 @dataclass(frozen=True)

@@ -12,14 +12,15 @@ from synfly_flight import events
 from synfly_flight.settings import StackSettings
 from synfly_io.depth import DepthImage, optical_pose
 from synfly_io.image_messages import depth_from_message, rgb_from_message
-from synfly_io.motion_messages import frame_of, rotation_of, state_from_odometry, time_of, vector_of
+from synfly_io.motion_messages import child_frame_of, frame_of, rotation_of, state_from_odometry, time_of, vector_of
 
 
 def event_of(topic: str, now_s: float, message: Any, settings: StackSettings) -> events.Event | None:
     """`topic` is the `avoid` node's name for an input. A message that holds nothing gives None."""
     match topic:
         case "odometry":
-            return events.Odometry(now_s, state_from_odometry(message, now_s, settings.twist_frame), frame_of(message))
+            state = state_from_odometry(message, now_s, settings.twist_frame)
+            return events.Odometry(now_s, state, frame_of(message), child_frame_of(message))
         case "imu":
             if message.linear_acceleration_covariance[0] == -1:  # which marks a reading that is not there
                 return None

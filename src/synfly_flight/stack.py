@@ -32,6 +32,7 @@ from synfly_flight.sight import Sight
 _AT_REST = VehicleState(0.0, ORIGIN, IDENTITY, ORIGIN)
 _POSE_WITHIN_S = 0.12
 _NO_POSE = f"no odometry is within {_POSE_WITHIN_S:g} s of the image when it arrives, so range cannot be measured"
+_TWIST_REPLACED = "odometry's twist is empty or in another frame, so the velocity comes from its pose"
 _UNDER_M = 0.08  # the room that a low and slow vehicle keeps below itself
 
 
@@ -40,13 +41,13 @@ class Answer:
     command: Command
     faults: list[tuple[Fault, str]]  # all that are present, each with its detail
     sight: Sight | None = None  # None for a brake that answers no image
+    notices: tuple[str, ...] = ()  # what the user should know, though it stops nothing
 
     @property
     def reason(self) -> str:
         """Every present fault, or else the command's own reason and any notice."""
         faults = [fault.explained(detail) for fault, detail in self.faults]
-        notices = [self.sight.notice] if self.sight and self.sight.notice else []
-        return "; ".join(faults or [self.command.reason, *notices])
+        return "; ".join(faults or [self.command.reason, *self.notices])
 
 
 class FlightStack:
@@ -72,6 +73,7 @@ class FlightStack:
         self._goals = GoalGate(self._pilot)
         self._margin_m = limits.margin_m(vehicle.vehicle_radius_m, np.array(vehicle.camera_position_m))
         self._health, self._passed = ImageHealth(), Passed()
+        self._spoilt = 0  # added to the epoch, so that the perception forgets frames that proved false
         self.history = self._pilot.history  # for callers to read: only events change it
         self.depth = DepthInput(self.history, vehicle)
 
@@ -92,9 +94,13 @@ class FlightStack:
     def take(self, event: events.Event) -> Answer | None:
         """Every `Frame` and `FrameSeen` is answered, and a `Tick` is while there is a fault."""
         now_s = event.now_s
+        if not isinstance(event, events.Goal | events.Depth):  # a replay may give these at times of their own
+            self._goals.on_time(now_s)
         match event:
             case events.Odometry():
-                self._pilot.observe_odometry(now_s, event.state)
+                jump = self._pilot.observe_odometry(now_s, event.state, event.child_frame)
+                if jump and jump.restart:
+                    self._goals.on_restart(now_s)
                 self._goals.on_world_frame(now_s, event.world_frame)
             case events.Imu():
                 self.history.add_imu(event.time_s, event.specific_force_body_mps2)
@@ -113,7 +119,8 @@ class FlightStack:
                 self._pilot.observe_image(now_s)
             case events.FrameSeen():
                 command = self._pilot.decide(now_s, event.sight)
-                return Answer(command, self._pilot.faults(now_s), event.sight)
+                notices = event.sight.notice, _TWIST_REPLACED * self._pilot.twist.replaced
+                return Answer(command, self._pilot.faults(now_s), event.sight, tuple(filter(None, notices)))
             case events.Frame():
                 arrival = events.FrameArrived(now_s, event.time_s)
                 self.take(arrival)
@@ -146,11 +153,14 @@ class FlightStack:
             depth_m = sight.depth.seen_by(camera) if sight.depth else None
         except InputError as error:
             depth_m, sight = None, replace(sight, notice=f"{LOST} ({error})")
-        sight = replace(sight, fault=self._health.check(image_rgb, sight.state))
         query = self.query(sight, image_rgb, camera, depth_m)
-        if sight.fault or not _is_timely(sight):
-            # Its parallax would be false, now and for the frames that follow.
-            query = replace(query, observation=replace(query.observation, world_from_camera=None))
+        # Without a true pose and picture, its parallax would be false, now and for the frames that follow.
+        unposed = replace(query, observation=replace(query.observation, world_from_camera=None))
+        query = query if _is_timely(sight) else unposed
+        sight = replace(sight, fault=self._health.check(query.observation, sight.state.speed_mps if sight.state else 0))
+        query = unposed if sight.fault else query
+        if sight.fault is Fault.IMAGE_FROZEN:  # it was stuck for some frames before that showed
+            self._spoilt += 1
         try:
             outlook = self.perception.answer(query)
             sight = replace(sight, probabilities=outlook.probabilities[0], view=outlook.view)
@@ -178,14 +188,14 @@ class FlightStack:
 
     def query(self, sight: Sight, image_rgb: Array, camera: Camera, depth_m: Array | None = None) -> Query:
         """The frame as the level frame sees it. Without odometry the vehicle is taken to be level and at rest."""
-        world_from_camera = camera_pose(sight.state.at(sight.time_s), self._vehicle) if sight.state else None
+        world_from_camera = camera_pose(sight.state.at(sight.time_s), self._vehicle, camera) if sight.state else None
         # Primitives lie at the held altitude, so that the room which they keep is the room for a look.
         level = replace((sight.state or _AT_REST).in_level_frame(), position_m=np.array([0.0, 0.0, sight.above_m]))
         # A glitch in the odometry can imply any acceleration, and the vehicle flies none much past the grid's.
         limit = 1.5 * self.perception.settings.primitives.max_acceleration_mps2
         return Query(
-            Observation(sight.time_s, image_rgb, camera, world_from_camera, depth_m, sight.epoch),
-            *rotation_and_position(camera_pose(level, self._vehicle)),
+            Observation(sight.time_s, image_rgb, camera, world_from_camera, depth_m, sight.epoch + self._spoilt),
+            *rotation_and_position(camera_pose(level, self._vehicle, camera)),
             level.velocity_world_mps[None],
             level.acceleration_world_mps2.clip(-limit, limit)[None],
             self._margin_m,

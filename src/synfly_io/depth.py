@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 
 from synfly_core import Array, Camera
-from synfly_core.frames import CAMERA_FROM_OPTICAL, ORIGIN, rigid, rotation_from_rpy
+from synfly_core.frames import OPTICAL_POSE, ORIGIN, rigid, rotation_from_rpy
 
 _WIDTH_PX = 160  # finer depth changes no label, and costs more
 
@@ -28,13 +28,16 @@ class DepthImage:
         return replace(self, time_s=time_s, colour_from_depth=pose)
 
     def seen_by(self, colour: Camera) -> Array:
-        return registered(self.depth_m, self.camera or colour, colour, self.colour_from_depth)
+        if self.camera is None:
+            return registered(self.depth_m, colour, colour, self.colour_from_depth)
+        image_from_depth = rigid(colour.image_from_lens, ORIGIN) @ self.colour_from_depth
+        return registered(self.depth_m, self.camera, colour, image_from_depth)
 
 
 def optical_pose(pose: tuple[float, ...]) -> Array:
     """`colour_from_depth` for a depth camera at x, y, z and roll, pitch, yaw in degrees from the colour camera."""
-    optical = rigid(CAMERA_FROM_OPTICAL, ORIGIN)
-    return np.asarray(optical.T @ rigid(rotation_from_rpy(*np.radians(pose[3:])), np.array(pose[:3])) @ optical)
+    on_body_axes = rigid(rotation_from_rpy(*np.radians(pose[3:])), np.array(pose[:3]))
+    return np.asarray(OPTICAL_POSE.T @ on_body_axes @ OPTICAL_POSE)
 
 
 def shrunk(depth_m: Array, width: int, height: int) -> Array:

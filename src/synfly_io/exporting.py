@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from synfly_core import Array, InputError
+from synfly_core import Array
 from synfly_core.output import whole_output
 from synfly_core.progress import progress
 from synfly_io.coco import ANNOTATIONS
@@ -22,8 +22,6 @@ _VALIDATION_SHARE = 0.1
 def export_dataset(dataset: Dataset, form: str, out: Path, overwrite: bool = False) -> None:
     """YOLO's trainer needs a validation part, which is the last tenth."""
     about, total = dataset.with_boxes().manifest, len(dataset)
-    if out.is_dir() and any(out.glob("[!.]*")) and not (out / _MARK).exists():  # its names are those of any COCO folder
-        raise InputError(f"{out} holds files that synfly did not write: choose another --out")
     width, height, names = about.camera.width, about.camera.height, about.classes[1:]
     images, annotations = list[dict[str, Any]](), list[dict[str, Any]]()
     with whole_output(out, overwrite, _CONTENTS) as folder, progress("exporting") as update:

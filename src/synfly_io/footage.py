@@ -21,7 +21,7 @@ from synfly_io.bags import Bag, Topics, find_topics, is_bag
 from synfly_io.bags.bag import Entry
 from synfly_io.bags.topics import first_messages
 from synfly_io.dataset import MANIFEST, Dataset
-from synfly_io.image_messages import camera_from_message, rgb_from_message
+from synfly_io.image_messages import camera_from_message, is_rectified, rgb_from_message
 from synfly_io.motion_messages import state_from_odometry, time_of
 from synfly_io.pictures import SUFFIXES, pictures_in, read_picture
 from synfly_io.still import Still
@@ -45,13 +45,14 @@ class Footage:
         depth: DepthOptions | None = None,
         vehicle: Vehicle | None = None,
         classes: list[str] | None = None,
+        rectified: bool = False,
     ) -> None:
         if not path.exists():
             raise InputError(f"{path}: no such file or folder")
         self.path, self.camera, self.skipped, self.notes = path, camera, 0, list[str]()
         self.has_depth = self.has_masks = self.has_boxes = self.has_poses = False
         self.classes, self.topics, self._vehicle = list[str](), topics or Topics(), vehicle or Vehicle()
-        self.mount = self._vehicle.body_from_camera
+        self._rectified = rectified
         if camera is None and (path / _CALIBRATION).is_file():
             self.camera = Camera.load(path / _CALIBRATION)
         if is_bag(path):
@@ -92,6 +93,10 @@ class Footage:
         for file in files:
             if (image := self._read(file, cv2.IMREAD_COLOR)) is not None:
                 yield file, Still(image, None, self.mount, str(file))
+
+    @property
+    def mount(self) -> Array:
+        return self._vehicle.body_from_camera(self.camera)
 
     def _open_dataset(self, dataset: Dataset) -> Iterator[Still]:
         about = dataset.manifest
@@ -134,7 +139,8 @@ class Footage:
         topics = find_topics(bag, chosen, self.camera is not None)
         if topics.camera_info:
             with suppress(InputError, KeyError):  # footage without a calibration still serves translation
-                self.camera = camera_from_message(first_messages(bag, {topics.camera_info})[topics.camera_info].message)
+                info = first_messages(bag, {topics.camera_info})[topics.camera_info].message
+                self.camera = camera_from_message(info, self._rectified or is_rectified(topics.image))
         depth = BagDepth(bag, topics, options) if topics.depth and self.camera else None
         self.has_depth, self.notes = depth is not None, depth.notes if depth else self.notes
         self.has_poses = bool(topics.odometry)
@@ -155,7 +161,7 @@ class Footage:
                     continue
                 state = history.at(time_s)
                 if state and abs(state.time_s - time_s) < WAIT_S:
-                    posed = _posed(still, time_s, camera_pose(state, self._vehicle), epochs)
+                    posed = _posed(still, time_s, camera_pose(state, self._vehicle, self.camera), epochs)
                     still = replace(posed, level_from_camera=tilt_of(state.world_from_body) @ self.mount)
                 yield still
 

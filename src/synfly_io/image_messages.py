@@ -11,7 +11,8 @@ from rosbags.image.image import ImageError, convert_color, to_cvtype
 
 from synfly_core import Array, Camera, InputError
 from synfly_core.calibration import is_fisheye
-from synfly_core.camera import check_sides
+from synfly_core.camera import RectifiedCamera, check_sides
+from synfly_core.frames import is_rotation
 from synfly_io.pictures import NotAPicture, decoded
 
 # Drivers that wrap OpenCV name the type and not the colours, which are then in OpenCV's order.
@@ -99,18 +100,27 @@ def depth_from_message(message: Any) -> Array:
     return np.asarray(np.minimum(np.fmax(depth_m, 0), _FARTHEST_M))  # by REP 117, infinity is far, and NaN is nothing
 
 
+def is_rectified(topic: str) -> bool:
+    """By the name that image_proc and the camera drivers give such a topic."""
+    return bool(re.search(r"(^|[/_])rect(ified)?($|[/_])", topic))
+
+
 def camera_from_message(info: Any, rectified: bool = False) -> Camera:
     """A CameraInfo's camera: for the driver's raw images, or for `rectified` ones."""
-    k, d, p = (getattr(info, name if hasattr(info, name) else name.upper()) for name in "kdp")  # ROS 1 has capitals
+    k, d, r, p = (getattr(info, name if hasattr(info, name) else name.upper()) for name in "kdrp")  # ROS 1 has capitals
     if rectified:
         fx, _, cx, _, _, fy, cy, *_ = p
-        distortion, fisheye = (), False
     else:
         fx, _, cx, _, fy, cy, *_ = k
-        distortion, fisheye = tuple(d), is_fisheye(info.distortion_model)
     if not fx:
-        raise InputError("camera_info is all zeros, so the driver has loaded no calibration")
+        raise InputError(f"camera_info's {'P' if rectified else 'K'} is all zeros, so the driver has no calibration")
     # Binning needs no care: a camera is scaled to the image that it is used with.
     roi = info.roi
-    width, height = roi.width or info.width, roi.height or info.height
-    return _camera(width, height, fx, fy, cx - roi.x_offset, cy - roi.y_offset, distortion, fisheye)
+    pinhole = roi.width or info.width, roi.height or info.height, fx, fy, cx - roi.x_offset, cy - roi.y_offset
+    if not rectified:
+        return _camera(*pinhole, tuple(d), is_fisheye(info.distortion_model))
+    if not any(r):  # drivers of a single camera can leave it unset
+        return _camera(*pinhole)
+    if not is_rotation(np.reshape(r, (3, 3))):
+        raise InputError("camera_info's R is not a rotation")
+    return RectifiedCamera(*pinhole, rotation=tuple(map(float, r)))

@@ -6,23 +6,27 @@ and the `task` of its model.
 """
 
 import json
+import zlib
 from collections import deque
 from typing import Any, NamedTuple
 
+import numpy as np
 from pydantic import BaseModel, ConfigDict
 
 _BACKLOG = 3000
 _SETTINGS_PERIOD = 30
+_SAMPLED_BYTES = 20_000
 
 
 class Event(NamedTuple):
-    role: (
-        str  # an input topic's; or `arrive` and `decide` for an image, `use_depth` for depth, or `watch` for the timer
-    )
+    """`role` is an input topic's; or `arrive` and `decide` for an image, `use_depth`, or `watch` for the timer."""
+
+    role: str
     now_s: float
     key: int = 0  # the message's stamp in nanoseconds, or the value of `engaged`
     fault: str = ""  # for `decide`, one that the node met and a replay cannot meet again
     detail: str = ""
+    digest: int = 0  # tells apart messages that share a stamp; 0 in the first release's journals
 
 
 class Page(BaseModel):
@@ -36,6 +40,22 @@ def key_of(message: Any) -> int:
     return int(
         message.header.stamp.sec * 10**9 + message.header.stamp.nanosec if hasattr(message, "header") else message.data
     )
+
+
+def digest_of(message: Any) -> int:
+    """A checksum of what the stack reads in a message. It is the same for rclpy's types and a bag's, and never 0."""
+    if hasattr(message, "encoding") or hasattr(message, "format"):
+        content = np.frombuffer(message.data, np.uint8)
+        return 1 + zlib.crc32(content[:: len(content) // _SAMPLED_BYTES | 1].tobytes())
+    if hasattr(message, "twist"):
+        parts = [message.pose.pose.position, message.pose.pose.orientation, message.twist.twist.linear]
+    elif hasattr(message, "linear_acceleration"):
+        parts = [message.linear_acceleration]
+    elif hasattr(message, "header"):  # a Path, or a PoseStamped
+        parts = [goal.pose.position for goal in getattr(message, "poses", [message])]
+    else:
+        parts = []
+    return 1 + zlib.crc32(np.array([(part.x, part.y, part.z) for part in parts], np.float64).tobytes())
 
 
 class Journal:

@@ -23,6 +23,10 @@ def frame_of(message: Any) -> str:
     return str(message.header.frame_id).lstrip("/")
 
 
+def child_frame_of(odometry: Any) -> str:
+    return str(odometry.child_frame_id).lstrip("/")
+
+
 def vector_of(message: Any) -> Array:
     return np.array([message.x, message.y, message.z])
 
@@ -36,7 +40,7 @@ def rotation_of(quaternion: Any) -> Array:
 def twist_is_in_world(odometry: Any, twist_frame: TwistFrame) -> bool:
     """The standard puts the twist in the child frame. VINS and its kin name the world there, or nothing."""
     if twist_frame == "auto":
-        return odometry.child_frame_id.lstrip("/") in (*_WORLD_NAMES, frame_of(odometry))
+        return child_frame_of(odometry) in (*_WORLD_NAMES, frame_of(odometry))
     return twist_frame == "world"
 
 

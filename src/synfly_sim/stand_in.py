@@ -1,7 +1,7 @@
 """A stand-in flight controller that speaks real MAVLink on loopback, by PX4's rules or by ArduCopter's.
 
 The rules are those of PX4's `mavlink_receiver.cpp` and ArduCopter's `GCS_MAVLink_Copter.cpp` and `mode_guided.cpp`.
-It stands in for their handling of setpoints, modes and time-outs, and for nothing else.
+It stands in for their handling of setpoints, modes, time-outs and estimator flags, and for nothing else.
 """
 
 import math
@@ -11,7 +11,7 @@ from contextlib import suppress
 from typing import Any, Literal
 
 import numpy as np
-from pymavlink.dialects.v20 import ardupilotmega as mavlink
+from pymavlink.dialects.v20 import all as mavlink
 from transforms3d.euler import mat2euler
 
 from synfly_core.frames import swap_ned, swap_ned_attitude, swap_ned_yaw
@@ -23,6 +23,11 @@ _BOOTED_S = 123.0  # its stamps count from its boot
 _IGNORES_POSITION, _IGNORES_VELOCITY, _IGNORES_ACCELERATION, _FORCE, _IGNORES_YAW = 0x7, 0x38, 0x1C0, 0x200, 0x400
 # A mode for flying by hand, and the one that follows setpoints: Position and Offboard, or Loiter and Guided.
 _MODES = {"px4": (3 << 16, 6 << 16), "ardupilot": (5, 4)}
+_PARAMETERS: dict[str, dict[str, float]] = {  # as the manual advises
+    "px4": {"COM_OF_LOSS_T": 0.5, "COM_OBL_RC_ACT": 0, "COM_RC_OVERRIDE": 3, "NAV_RCL_ACT": 1, "MPC_TILTMAX_AIR": 45.0},
+    "ardupilot": {"GUID_TIMEOUT": 0.5, "GUID_OPTIONS": 0, "FS_THR_ENABLE": 3},
+}
+SOUND_ESTIMATE = 0x33F  # attitude, velocities, positions, and a source for them
 
 
 class StandIn:
@@ -35,9 +40,8 @@ class StandIn:
         self._socket.setblocking(False)
         self._mavlink = mavlink.MAVLink(self, srcSystem=_SYSTEM, srcComponent=mavlink.MAV_COMP_ID_AUTOPILOT1)
         self._mavlink.robust_parsing = True
-        self.parameters: dict[str, float] = (
-            {"COM_OF_LOSS_T": 0.5, "COM_OBL_RC_ACT": 0, "COM_RC_OVERRIDE": 3} if self._px4 else {"GUID_TIMEOUT": 0.5}
-        )
+        self.parameters = dict(_PARAMETERS[rules])
+        self.estimator_flags, self._resets = SOUND_ESTIMATE, 0
         self.armed, self.landed_state, self.following = True, mavlink.MAV_LANDED_STATE_IN_AIR, False
         self.trespasses: list[str] = []  # what a companion computer must never do
         self.setpoints = 0
@@ -48,6 +52,12 @@ class StandIn:
 
     def switch(self, on: bool) -> None:
         self._wanted, self.following = on, on and self.following
+
+    def announce_reset(self) -> None:
+        """Say that the estimate was reset, as the firmware would."""
+        self._resets += 1
+        if not self._px4:
+            self._mavlink.statustext_send(mavlink.MAV_SEVERITY_WARNING, b"EKF primary changed:1")
 
     def step(self, truth: VehicleState, estimate: VehicleState) -> Target:
         """Exchange messages, and return what the velocity loop is to fly."""
@@ -60,7 +70,8 @@ class StandIn:
         if self._wanted and (streaming or not self._px4):
             self._wanted, self.following, self._setpoint = False, True, None
         if self._px4 and not streaming:
-            self.following = False  # the fail-safe leaves Offboard
+            # The fail-safe leaves Offboard, but the switch is still there, so a stream that returns is followed.
+            self._wanted, self.following = self._wanted or self.following, False
         self._report(now_s, estimate)
         if self.following and streaming and self._setpoint:
             return _target(self._setpoint, estimate)
@@ -139,6 +150,24 @@ class StandIn:
                 send.attitude_send(boot_ms, *mat2euler(swap_ned_attitude(state.world_from_body)), 0, 0, 0)
             elif message_id == mavlink.MAVLINK_MSG_ID_LOCAL_POSITION_NED:
                 send.local_position_ned_send(boot_ms, *swap_ned(state.position_m), *swap_ned(state.velocity_world_mps))
+            elif self._px4:
+                self._report_as_px4(message_id, boot_ms)
+            elif message_id == mavlink.MAVLINK_MSG_ID_EKF_STATUS_REPORT:
+                send.ekf_status_report_send(self.estimator_flags, 0, 0, 0, 0, 0)
+
+    def _report_as_px4(self, message_id: int, boot_ms: int) -> None:
+        """Only the fields that synfly reads are filled."""
+        send, mode = self._mavlink, self._modes[self.following]
+        if message_id == mavlink.MAVLINK_MSG_ID_ESTIMATOR_STATUS:
+            send.estimator_status_send(1000 * boot_ms, self.estimator_flags, *[0.0] * 8)
+        elif message_id == mavlink.MAVLINK_MSG_ID_CURRENT_MODE:
+            self.announced = self.following
+            send.current_mode_send(0, mode, mode)
+        elif message_id == mavlink.MAVLINK_MSG_ID_ODOMETRY:
+            frame, unknown = mavlink.MAV_FRAME_LOCAL_NED, [math.nan] * 21
+            send.odometry_send(
+                1000 * boot_ms, frame, frame, 0, 0, 0, [1, 0, 0, 0], 0, 0, 0, 0, 0, 0, unknown, unknown, self._resets
+            )
 
 
 def _target(setpoint: Any, state: VehicleState) -> Target:

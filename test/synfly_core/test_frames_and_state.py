@@ -44,8 +44,15 @@ def test_the_state_at_a_frames_time_lies_between_its_neighbours():
 
 @pytest.mark.parametrize(
     ("imu", "expected"),
-    [(None, 1.0), ((2, 0, 9.81), 2.0), ((2, 0, -9.81), 1.0), ((0.2, 0, 1), 1.0), ((np.nan, 0, 9.81), 1.0)],
-    ids=["none", "sound", "upside down", "in g", "NaN"],
+    [
+        (None, 1.0),
+        ((1.4, 0, 9.81), 1.4),
+        ((-1, 0, 9.81), 1.0),
+        ((2, 0, -9.81), 1.0),
+        ((0.2, 0, 1), 1.0),
+        ((np.nan, 0, 9.81), 1.0),
+    ],
+    ids=["none", "sound", "turned", "upside down", "in g", "NaN"],
 )
 def test_acceleration_comes_from_a_sound_imu_or_else_the_velocity(imu, expected):
     history = StateHistory()

@@ -1,24 +1,16 @@
-import json
+import shutil
+from pathlib import Path
 
 import onnx
+import onnxruntime
 import pytest
+from cards import MODEL, with_card
 from scenes import photograph
 
 from genesis_perception import CollisionPredictor
 from synfly_core import Camera, InputError
-from synfly_core.model_file import CARD_KEY
-from synfly_core.resources import shipped
+from synfly_core.model_file import PROVIDERS, open_model
 from synfly_sim import Style, World
-
-MODEL = shipped("models") / "collision.onnx"
-
-
-def with_card(path, **changes):
-    model = onnx.load(MODEL)
-    metadata = {entry.key: entry.value for entry in model.metadata_props}
-    metadata[CARD_KEY] = json.dumps(json.loads(metadata[CARD_KEY]) | changes)
-    onnx.helper.set_model_props(model, metadata if changes else {})
-    onnx.save(model, path)
 
 
 def with_flipped_weight(path):
@@ -72,3 +64,20 @@ def test_a_gpu_gives_the_cpus_answers(name, provider):
     arguments = photograph(World.load("forest"), camera, style=Style.RANDOMISED)[0], camera, [3, 0, 0], [0, 0, 0]
     on_gpu, on_cpu = (CollisionPredictor.load(name, choice).predict(*arguments) for choice in (provider, "cpu"))
     assert on_gpu == pytest.approx(on_cpu, abs=0.005)
+
+
+def test_tensorrt_keeps_each_models_engine_apart(tmp_path, monkeypatch):
+    """No GPU is needed: the session runs on the CPU, and the options that TensorRT would get are noted."""
+    folders, session = [], onnxruntime.InferenceSession
+
+    def noting(path, options, providers):
+        folders.append(Path(dict(providers)[PROVIDERS["tensorrt"]]["trt_engine_cache_path"]))
+        return session(path, options, [PROVIDERS["cpu"]])
+
+    monkeypatch.setenv("HOME", str(tmp_path / "new user"))
+    monkeypatch.setattr(onnxruntime, "get_available_providers", lambda: [PROVIDERS["tensorrt"], PROVIDERS["cpu"]])
+    monkeypatch.setattr(onnxruntime, "InferenceSession", noting)
+    for name in ("collision", "fast_collision", "collision"):
+        open_model(Path(shutil.copy(MODEL.with_stem(name), tmp_path / "mine.onnx")), None, "auto")
+    assert folders[0] == folders[2] != folders[1]
+    assert all(folder.is_dir() and folder.is_relative_to(tmp_path) for folder in folders)

@@ -1,7 +1,7 @@
 import pytest
 
 from synfly_core import InputError
-from synfly_core.output import whole_output
+from synfly_core.output import protected, whole_output
 
 
 def write(path, text, overwrite=False, fail=False):
@@ -48,3 +48,47 @@ def test_a_writer_clears_no_draft_of_one_that_is_alive(tmp_path):
         write(tmp_path / "quick", "meanwhile")
         (folder / "page.html").write_text("at last")
     assert (tmp_path / "slow/page.html").read_text() == "at last"
+
+
+@pytest.mark.parametrize("name", ["page.html", "mine.html", "deep.html/mine.html"])
+def test_a_file_that_the_user_changed_or_added_is_kept(tmp_path, name):
+    write(tmp_path, "first")
+    (tmp_path / name).parent.mkdir(exist_ok=True)
+    (tmp_path / name).write_text("mine")
+    with pytest.raises(InputError, match=f"{name} is not as synfly wrote it"):
+        write(tmp_path, "second", overwrite=True)
+    assert (tmp_path / name).read_text() == "mine"
+
+
+@pytest.mark.parametrize(
+    "receipt", ["", "[1]", '{"page.html": 3}', "[" * 10**5], ids=["empty", "list", "number", "deep"]
+)
+def test_a_damaged_receipt_proves_nothing(tmp_path, receipt):
+    write(tmp_path, "first")
+    (tmp_path / ".synfly-receipt").write_text(receipt)
+    with pytest.raises(InputError, match="not as synfly wrote it"):
+        write(tmp_path, "second", overwrite=True)
+
+
+def test_a_single_file_is_replaced_only_while_it_is_ours(tmp_path):
+    def save(text):
+        with whole_output(tmp_path / "model.onnx", True) as draft:
+            draft.write_text(text)
+
+    save("first")
+    save("second")
+    (tmp_path / "model.onnx").write_text("mine")
+    with pytest.raises(InputError, match="not as synfly wrote it"):
+        save("third")
+
+
+def test_a_result_can_be_moved_and_is_never_replaced_while_it_is_an_input(tmp_path):
+    write(tmp_path / "here", "first")
+    (tmp_path / "here").rename(tmp_path / "there")
+    (tmp_path / "link").symlink_to(tmp_path / "there")
+    for source in ("there", "there/page.html", "link"):
+        with protected([tmp_path / source]), pytest.raises(InputError, match="what this command reads"):
+            write(tmp_path / "there", "second", overwrite=True)
+    with protected([tmp_path]):
+        write(tmp_path / "there", "second", overwrite=True)
+    assert (tmp_path / "there/page.html").read_text() == "second"

@@ -47,7 +47,8 @@ def adapt(
     from synfly_sim import World
 
     calibration, vehicle = mounted_camera(params_file, camera)
-    source = Footage(footage, calibration, Topics(image, camera_info, "none", odometry=odometry), vehicle=vehicle)
+    topics = Topics(image, camera_info, "none", odometry=odometry)
+    source = Footage(footage, calibration, topics, vehicle=vehicle, rectified=vehicle.rectified)
     rules, start = World.load(world), find_collision_model(start_from)
     from synfly.training.adapting import Plan, adapt_to_site
 

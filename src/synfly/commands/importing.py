@@ -66,9 +66,8 @@ def import_(
     calibration, vehicle = mounted_camera(params_file, camera)
     topics = Topics(image, camera_info, depth, depth_info, odometry)
     names = [name.strip() for name in classes.split(",")] if classes else None
-    footage = Footage(
-        source, calibration, topics, depth_options(depth_camera, depth_pose, depth_offset), vehicle, names
-    )
+    options = depth_options(depth_camera, depth_pose, depth_offset)
+    footage = Footage(source, calibration, topics, options, vehicle, names, vehicle.rectified)
     frames = len(
         import_footage(footage, out, width or (_WIDEST_PX if footage.has_boxes else _WIDTH_PX), overwrite, fov)
     )

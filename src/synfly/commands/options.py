@@ -2,15 +2,22 @@
 
 import json
 import math
+import os
 import re
+from collections.abc import Callable
+from functools import wraps
 from importlib import import_module
+from itertools import chain
+from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
 from synfly_core import InputError
+from synfly_core.output import protected
 
 _MAX_PIXELS = 1920 * 1080
+_OUTS = ("out", "record")
 
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON object, and nothing else, on stdout.")]
 Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace an earlier result at --out.")]
@@ -29,6 +36,24 @@ Site = Annotated[
 ]
 Ray = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Use a Ray cluster, which must share these folders.")]
 Processes = Annotated[int | None, typer.Option(min=1, max=1024, help="Processes to use.", show_default="every core")]
+
+
+def keeping_inputs(command: Callable[..., None]) -> Callable[..., None]:
+    """Whatever file or folder a command's arguments name, other than its results, is never replaced by them."""
+
+    @wraps(command)
+    def run(**arguments: Any) -> None:
+        given = [
+            value if isinstance(value, list) else [value] for name, value in arguments.items() if name not in _OUTS
+        ]
+        # Text is a name such as `forest` unless a file has it.
+        named = [
+            one for one in chain(*given) if isinstance(one, Path) or (isinstance(one, str) and os.path.isfile(one))
+        ]
+        with protected(map(Path, named)):
+            command(**arguments)
+
+    return run
 
 
 def positive(value: float | None) -> float | None:

@@ -10,7 +10,7 @@ from synfly_core.numbers import numbers
 
 if TYPE_CHECKING:
     from synfly_core import Camera
-    from synfly_core.vehicle import Vehicle
+    from synfly_flight import StackSettings
 
 _PANEL = "Topics: found by type unless named; `none` does without"
 Topic = Annotated[str, typer.Option(metavar="TOPIC", rich_help_panel=_PANEL, show_default=False)]
@@ -44,19 +44,17 @@ def avoid_parameters(path: Path | None, camera: Path | None) -> "tuple[dict[str,
     """Those of a ROS parameter file that the flight stack takes, and the calibration that it or `camera` names."""
     from synfly_core import Camera
     from synfly_flight import StackSettings
-    from synfly_ros.runtime.parameter_sources import sections
+    from synfly_ros.runtime.parameter_sources import offline_parameters
     from synfly_ros.runtime.parameters import check_names
 
-    given: dict[str, Any] = {}
-    for pattern, section in sections(path) if path else ():
-        given |= section if pattern.rpartition("/")[2] in ("**", "*", "avoid") else {}
+    given = offline_parameters(path, "avoid") if path else {}
     check_names(given)
     camera = camera or given.get("camera_file")
     parameters = {name: given[name] for name in StackSettings.model_fields if name in given}
     return parameters, Camera.load(Path(camera).expanduser()) if camera else None
 
 
-def mounted_camera(path: Path | None, camera: Path | None) -> "tuple[Camera | None, Vehicle]":
+def mounted_camera(path: Path | None, camera: Path | None) -> "tuple[Camera | None, StackSettings]":
     """The calibration, and the vehicle with the camera's mount."""
     from synfly_core.yaml_file import validated
     from synfly_flight import StackSettings

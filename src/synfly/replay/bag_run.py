@@ -1,7 +1,7 @@
 """Drives each model's flight stack through a bag."""
 
 import math
-from collections import OrderedDict, deque
+from collections import deque
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
@@ -20,7 +20,7 @@ from synfly_flight.message_events import arrival_of, event_of, picture_of
 from synfly_io.bag_depth import WAIT_S, BagDepth
 from synfly_io.bags.bag import Entry
 from synfly_io.image_messages import camera_from_message
-from synfly_io.journal import key_of
+from synfly_io.journal import digest_of, key_of
 from synfly_io.motion_messages import vector_of
 
 _AHEAD_M = 30.0
@@ -31,6 +31,19 @@ _REMEMBERED = 200
 class _Answered(NamedTuple):
     answer: Answer
     speed_mps: float | None
+
+
+class _Arrival(NamedTuple):
+    message: Any
+    sights: list[Sight]  # for each model
+
+
+class _Recorded(NamedTuple):
+    """A command that the bag holds."""
+
+    key: int
+    recorded_s: float
+    acceleration_mps2: Array
 
 
 @dataclass
@@ -65,7 +78,7 @@ class BagRun:
             FlightStack.from_settings(record.perception, settings)
             for record, settings in zip(records, by_model, strict=True)
         ]
-        self._arrivals, self._recorded = OrderedDict[int, list[Sight]](), OrderedDict[int, Array]()
+        self._arrivals, self._recorded = deque[_Arrival](maxlen=_REMEMBERED), deque[_Recorded](maxlen=_REMEMBERED)
         self._waiting, self._start_s = deque[_Decision](), math.nan
         self.stamps_s: list[float] = []
         self.latencies_s: list[float] = []
@@ -92,7 +105,7 @@ class BagRun:
                 image = self._depth.image_of(self._depth.time_of(Entry("", now_s, message)), message)
                 self._tell_all(events.Depth(now_s, image))
         elif role == "cmd_accel":
-            _remember(self._recorded, key_of(message), vector_of(message.accel.linear)[:2])
+            self._recorded.append(_Recorded(key_of(message), now_s, vector_of(message.accel.linear)[:2]))
         elif role == "arrive":
             self._arrive(now_s, message)
         elif role == "decide":
@@ -131,14 +144,15 @@ class BagRun:
                 ahead_m = state.position_m + _AHEAD_M * yaw_rotation(state.yaw_rad)[:, 0]
                 stack.take(events.Goal(now_s, ahead_m[None, :2]))
         self._tell_all(arrival)
-        _remember(self._arrivals, key_of(message), [stack.sight_for(arrival) for stack in self._stacks])
+        self._arrivals.append(_Arrival(message, [stack.sight_for(arrival) for stack in self._stacks]))
 
     def _decide(self, step: Step) -> None:
         event, key = step.event, key_of(step.message)
-        if key not in self._arrivals:
+        arrival = next((one for one in reversed(self._arrivals) if _is_same(one.message, step.message)), None)
+        if arrival is None:
             return
         answers = list[_Answered | None]()
-        for stack, arrived in zip(self._stacks, self._arrivals[key], strict=True):
+        for stack, arrived in zip(self._stacks, arrival.sights, strict=True):
             picture = picture_of(step.message, self._camera, stack.perception)
             if event.fault in Fault.__members__:
                 sight = replace(arrived, fault=Fault[event.fault], detail=event.detail)
@@ -151,7 +165,8 @@ class BagRun:
 
     def _settle(self, decision: _Decision) -> None:
         depth_m, time_s = self._depth_of(decision), decision.now_s - self._start_s
-        recorded = None if decision.key is None else self._recorded.get(decision.key)
+        stamped_alike = (one for one in self._recorded if one.key == decision.key)
+        recorded = min(stamped_alike, key=lambda one: abs(one.recorded_s - decision.now_s), default=None)
         for stack, record, answered in zip(self._stacks, self._records, decision.answers, strict=True):
             if answered is None:
                 continue
@@ -167,7 +182,7 @@ class BagRun:
                 *acceleration.tolist(),
             )
             if sight:
-                difference = None if recorded is None else math.dist(recorded, acceleration)
+                difference = None if recorded is None else math.dist(recorded.acceleration_mps2, acceleration)
                 row = row._replace(latency_s=decision.now_s - sight.time_s, difference_mps2=difference)
                 snapshot = self._snapshot(stack, record, decision, sight, acceleration, depth_m)
             record.add(row, snapshot)
@@ -189,12 +204,10 @@ class BagRun:
             return None
         query = stack.query(sight, picture, camera.for_image(picture))
         labels, time_s = None, decision.now_s - self._start_s
-        if (
-            depth_m is not None
-            and sight.view
-            and state
-            and state.speed_mps <= record.perception.settings.trained_speed_mps
-        ):
+        too_fast = bool(state and state.speed_mps > record.perception.settings.trained_speed_mps)
+        record.too_fast += depth_m is not None and too_fast
+        record.with_depth += depth_m is not None
+        if depth_m is not None and sight.view and state and not too_fast:
             labels = true_labels(record.perception, query, depth_m)[0]
             hidden = sight.view.blocks(
                 record.perception.settings.primitives, query.velocity_mps, query.acceleration_mps2
@@ -228,7 +241,5 @@ def _answered(stack: FlightStack, answer: Answer) -> _Answered:
     return _Answered(answer, state.speed_mps if state else None)
 
 
-def _remember(recent: OrderedDict[int, Any], key: int, value: Any) -> None:
-    recent[key] = value
-    if len(recent) > _REMEMBERED:
-        recent.popitem(last=False)
+def _is_same(one: Any, other: Any) -> bool:
+    return one is other or (key_of(one) == key_of(other) and digest_of(one) == digest_of(other))

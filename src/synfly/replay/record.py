@@ -84,6 +84,8 @@ class ModelRecord:
     timeline: Thinned[Row] = field(default_factory=lambda: Thinned(6000))
     changes: list[Row] = field(default_factory=list)  # wherever the reason changes
     frames: int = 0
+    with_depth: int = 0  # of a bag's frames
+    too_fast: int = 0  # of those, left out of the scores for being above the model's speeds
     labelled: int = 0
     seconds: defaultdict[str, float] = field(default_factory=lambda: defaultdict(float))  # by mode
     differences: list[float] = field(default_factory=list)
@@ -125,6 +127,7 @@ class ModelRecord:
             "model": self.name,
             "frames": self.frames,
             "labelled_frames": self.labelled,
+            "too_fast_frames": self.too_fast,
             "scores": self.tally.scores() if self.labelled else None,
             "seconds_in_state": {mode: round(seconds, 2) for mode, seconds in self.seconds.items() if mode},
             "recorded_commands": commands | {"mean_mps2": float(gaps.mean())} if len(gaps) else None,

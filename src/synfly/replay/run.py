@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from pydantic import ValidationError
@@ -13,6 +13,7 @@ from genesis_perception.collision.scores import SETTLING_FRAMES, STATES, Scorer
 from mav_detector import Detector
 from synfly.replay.bag_run import BagRun
 from synfly.replay.drone_finder import DroneFinder
+from synfly.replay.notes import assumptions, omissions
 from synfly.replay.outputs import Outputs
 from synfly.replay.record import ModelRecord, Row, Snapshot
 from synfly.replay.steps import as_journalled, as_recorded
@@ -26,7 +27,7 @@ from synfly_io.bag_depth import BagDepth, DepthOptions
 from synfly_io.bags import Bag, Topics, find_topics, is_bag
 from synfly_io.bags.topics import first_messages
 from synfly_io.footage import Footage
-from synfly_io.image_messages import camera_from_message
+from synfly_io.image_messages import camera_from_message, is_rectified
 from synfly_io.importing import FRAMES_PER_SCENE
 from synfly_io.journal import Page
 
@@ -94,9 +95,18 @@ def _open_models(
         )
 
 
-def _replay_bag(request: Request, result: Replay, outputs: Outputs, finder: DroneFinder | None) -> None:
-    bag, notes = Bag(request.source), result.notes
-    topics = find_topics(bag, request.topics, request.camera is not None)
+class _Plan(NamedTuple):
+    """What of a bag the stack is given, and how it is set."""
+
+    topics: Topics
+    aim_ahead: bool
+    parameters: dict[str, Any]  # the journal's, under the user's
+    models: list[str]
+    info: Any  # the first CameraInfo, if there is one
+
+
+def _plan(bag: Bag, request: Request, notes: list[str]) -> _Plan:
+    topics, models = find_topics(bag, request.topics, request.camera is not None), request.models
     aim_ahead = not (topics.goal_pose or topics.path or request.goal_m)
     if aim_ahead or request.goal_m or not topics.odometry:  # then this is not the flight that the journal tells of
         topics = replace(
@@ -107,38 +117,40 @@ def _replay_bag(request: Request, result: Replay, outputs: Outputs, finder: Dron
     flown = _first_page(first.get(topics.journal))
     flown_with = (flown.settings or {}) if flown else {}
     given = flown_with | {"use_depth": False} | request.parameters
+    if request.camera is None and is_rectified(topics.image):
+        given["rectified"] = True
     if given["use_depth"] and not topics.depth:
         raise InputError(f"{bag.path} has no depth to use")
     if flown and given["use_depth"] and not flown_with.get("use_depth"):
         topics = replace(topics, journal="")  # it does not say when the node would have had each depth image
     elif flown_with.get("use_depth") and not given["use_depth"]:
         notes.append("The flight used depth, and this replay does not, so commands differ. --use-depth repeats it.")
-    if flown and flown.task == "collision" and not request.models:
+    if flown and flown.task == "collision" and not models:
         notes.append("The flight was flown on one frame at a time, so it is replayed so. --model range measures range.")
-        request = replace(request, models=["collision"])
-    _open_models(request, result, outputs, finder, bool(topics.odometry), _PICTURE_STRIDE)
+        models = ["collision"]
+    info = first[topics.camera_info].message if topics.camera_info in first else None
+    return _Plan(topics, aim_ahead, given, models, info)
+
+
+def _replay_bag(request: Request, result: Replay, outputs: Outputs, finder: DroneFinder | None) -> None:
+    bag, notes = Bag(request.source), result.notes
+    topics, aim_ahead, given, models, info = _plan(bag, request, notes)
+    _open_models(replace(request, models=models), result, outputs, finder, bool(topics.odometry), _PICTURE_STRIDE)
     by_model = [
         validated(StackSettings, limits_for(record.perception.settings.primitives) | given, "parameter")
         for record in result.records
     ]
-    settings = by_model[0]
-    if request.camera is None and topics.camera_info not in first:
+    settings, speed_mps = by_model[0], None if topics.odometry else request.speed_mps
+    if request.camera is None and info is None:
         raise InputError(f"{bag.path} has no calibration for {topics.image}: pass one with --camera FILE")
-    camera = request.camera or camera_from_message(first[topics.camera_info].message, settings.rectified)
+    camera = request.camera or camera_from_message(info, settings.rectified)
     depth = BagDepth(bag, topics, request.depth) if topics.depth else None
-    if not topics.odometry:
-        notes.append(
-            f"There is no odometry, so the vehicle is taken to fly level and straight at {request.speed_mps:g} m/s."
-        )
-    if aim_ahead:
-        notes.append("There is no goal, so the pilot aims straight ahead.")
+    notes += assumptions(settings, given, speed_mps, aim_ahead)
     notes += depth.notes if depth else ["There is no depth, so there are no true labels to score against."]
-    run = BagRun(
-        result.records, by_model, camera, depth, outputs, None if topics.odometry else request.speed_mps, aim_ahead
-    )
+    notes += [_SAW_DEPTH] * settings.use_depth
+    run = BagRun(result.records, by_model, camera, depth, outputs, speed_mps, aim_ahead)
     if request.goal_m and not aim_ahead:
         run.set_goal(np.array([request.goal_m]))
-    notes += [_SAW_DEPTH] * settings.use_depth
     topics = replace(topics, tf_static="", depth_info="")
     with progress("replaying") as update:
         for step in (as_journalled if topics.journal else as_recorded)(bag.read(topics.roles()), topics, notes):
@@ -148,20 +160,18 @@ def _replay_bag(request: Request, result: Replay, outputs: Outputs, finder: Dron
     run.settle()
     if not result.records[0].frames:
         raise InputError(f"{bag.path}: no image on {topics.image} could be used: {run.unusable or 'none was answered'}")
-    if depth and not result.records[0].labelled:
-        notes.append(
-            "No depth image is near enough in time to a colour image to label it. --depth-offset moves its clock."
-        )
+    notes += [*(omissions(result.records) if depth else ()), *bag.damage_notes()]
+    result.skipped = bag.skipped + run.skipped
+    result.topics = {role: topic for role, topic in vars(topics).items() if topic}
+    result.timing = _timing(run, settings.timeout_s)
+
+
+def _timing(run: BagRun, timeout_s: float) -> dict[str, Any]:
     gaps_s, latencies_s = np.diff(run.stamps_s), np.array(run.latencies_s)
-    notes += bag.damage_notes()
-    result.skipped, result.topics = (
-        bag.skipped + run.skipped,
-        {role: topic for role, topic in vars(topics).items() if topic},
-    )
-    result.timing = {
+    return {
         "images": len(run.stamps_s),
         "duration_s": float(gaps_s[(gaps_s > 0) & (gaps_s < 3600)].sum()),
-        "gaps": int((gaps_s > settings.timeout_s).sum()),
+        "gaps": int((gaps_s > timeout_s).sum()),
         "longest_gap_s": float(gaps_s.max(initial=0)),
         "median_latency_s": float(np.median(latencies_s)),
         "max_latency_s": float(latencies_s.max()),
@@ -178,7 +188,7 @@ def _first_page(entry: Any) -> Page | None:
 def _score_footage(request: Request, result: Replay, outputs: Outputs, finder: DroneFinder | None) -> None:
     """Each frame is scored in order at all the sampled states, and pictured at one of them."""
     settings = validated(StackSettings, request.parameters, "parameter")
-    footage = Footage(request.source, request.camera, request.topics, request.depth, settings)
+    footage = Footage(request.source, request.camera, request.topics, request.depth, settings, None, settings.rectified)
     if (camera := footage.camera) is None:
         raise InputError(f"{request.source} has no calibration: pass one with --camera FILE")
     _open_models(request, result, outputs, finder, footage.has_poses, 1)

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from genesis_perception import CollisionPredictor
+from genesis_perception.collision.fitness import unfit_to_fly
 from genesis_perception.training.translator import LEAST_FRAMES, train_translator
 from genesis_perception.translation import signals
 from genesis_perception.translation.translator import Translator
@@ -22,7 +23,7 @@ from synfly.training.adapt_report import write_adapt_report
 from synfly.training.site_recipe import SEGMENTATION_WIDTH_PX, camera_for, tilts_of, train_for_site
 from synfly_core import InputError
 from synfly_core.model_file import open_model
-from synfly_core.output import check_output, whole_output
+from synfly_core.output import check_output, check_removable, remove_output, whole_output
 from synfly_core.training.export import ModelOutput
 from synfly_io import Dataset
 from synfly_io.footage import Footage
@@ -34,7 +35,6 @@ _FRAMES_A_MINUTE = {"collision": 2500, "segmentation": 500}
 _LEAST_RENDERED = 256
 ENOUGH_VIEWS = 100
 COLLAPSED_BELOW = {"geometry": 0.65, "realism": 0.2, "agreement": 0.1}
-_MOST_FALSE_SAFE = 0.02
 _PLAN = "plan.json"
 
 
@@ -75,7 +75,7 @@ def adapt_to_site(
                 f"{source.path} has {len(footage)} frames, which is too little: walk the place for a minute or more"
             )
     except InputError:
-        shutil.rmtree(work)  # nothing in it is worth continuing from
+        remove_output(work)  # nothing in it is worth continuing from
         raise
 
     def rendered(task: str, style: Style) -> Dataset:
@@ -133,7 +133,8 @@ def adapt_to_site(
         "scores": open_model(made, None)[1].scores,
         "warnings": _warnings(footage, views, fallen, plan),
     }
-    result["warnings"] += _unsafe(result["scores"]) if plan.task == "collision" else []
+    if plan.task == "collision" and (unfit := unfit_to_fly(result["scores"])):
+        result["warnings"].append(f"avoid will not command a vehicle by it, since {unfit}.")
     with whole_output(report, overwrite=True) as draft:
         write_adapt_report(
             draft,
@@ -149,7 +150,7 @@ def adapt_to_site(
     for suffix in (".safetensors", ".onnx"):
         with whole_output(out.with_suffix(suffix), overwrite=True) as draft:
             shutil.copyfile(made.with_suffix(suffix), draft)
-    shutil.rmtree(work)
+    remove_output(work)
     return result
 
 
@@ -174,7 +175,8 @@ def _claim(work: Path, source: Footage, plan: Plan, overwrite: bool) -> None:
     if (work / _PLAN).is_file() and (work / _PLAN).read_text(encoding="utf-8") != text:
         if not overwrite:
             raise InputError(f"{work} holds a run with other footage or settings: repeat those, or pass --overwrite")
-        shutil.rmtree(work)
+        check_removable(work)
+        remove_output(work)
     if not (work / _PLAN).is_file():
         with whole_output(work, False, (_PLAN,)) as draft:
             (draft / _PLAN).write_text(text, encoding="utf-8")
@@ -199,9 +201,3 @@ def _warnings(footage: Dataset, views: int, fallen: list[str], plan: Plan) -> li
             f"so its lens was taken to be {plan.fov_deg:g} degrees wide: pass --camera or --fov."
         )
     return found
-
-
-def _unsafe(scores: dict[str, Any]) -> list[str]:
-    rate = scores["held_out"]["model"]["in_view"]["false_safe_rate"] or 0.0
-    advice = f"Even on held-out simulated frames, {rate:.1%} of what this model passes is blocked. "
-    return [advice + "Do not fly it: give more minutes."] if rate > _MOST_FALSE_SAFE else []

@@ -15,7 +15,7 @@ from torch import Tensor, nn
 
 from synfly_core.errors import InputError
 from synfly_core.model_file import CARD_KEY, SEAL_KEY, Card, open_model, seal
-from synfly_core.output import check_output, whole_output
+from synfly_core.output import check_output, remove_output, whole_output
 
 _TOLERANCE = 1e-3
 _OPSET, _IR_VERSION = 18, 8  # what onnxruntime 1.14 reads: Jetson wheels lag behind
@@ -33,6 +33,7 @@ class ModelOutput:
         self._path, self._overwrite = path, overwrite
         self.checkpoint = path.with_suffix(".checkpoint")
         check_output(self._path, overwrite)
+        check_output(self.checkpoint, overwrite=True)
         self.extra = path.with_suffix(extra)
         check_output(self.extra, overwrite or self.checkpoint.exists())
 
@@ -60,7 +61,7 @@ class ModelOutput:
                     weights.write_bytes(
                         save({name: value.contiguous() for name, value in trained.state_dict().items()})
                     )
-        self.checkpoint.unlink(missing_ok=True)
+        remove_output(self.checkpoint)
         return card
 
 

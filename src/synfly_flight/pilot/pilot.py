@@ -17,6 +17,7 @@ from synfly_flight.pilot.leader import Leader
 from synfly_flight.pilot.looking import Look, Sway, is_cramped
 from synfly_flight.pilot.route import Route
 from synfly_flight.pilot.steering import Decision, Steering
+from synfly_flight.safety.jumps import Jump
 from synfly_flight.safety.limits import Limits
 from synfly_flight.safety.watchdog import Watchdog
 from synfly_flight.sight import Sight
@@ -39,7 +40,7 @@ class Pilot:
             Selector(primitives, settings.speed_cap_mps, settings.brake_mps2), settings.speed_cap_mps
         )
         self._stopper, self._look = Stopper(settings.brake_mps2), Look()
-        self.history = self._watchdog.history
+        self.history, self.twist = self._watchdog.history, self._watchdog.twist
         self._engaged: bool | None = None  # None: nobody has said, which counts as engaged
         self._route: Route | None = None
         self._refusal = ""
@@ -48,6 +49,10 @@ class Pilot:
         self._yaw_rad: float | None = None
         self._acceleration_mps2 = np.zeros(2)
         self._reckoned_mps = np.zeros(2)  # the last good velocity, plus all that was commanded since
+
+    @property
+    def has_goal(self) -> bool:
+        return self._route is not None
 
     def set_engaged(self, engaged: bool) -> None:
         if engaged != self._engaged:
@@ -58,7 +63,7 @@ class Pilot:
         """Fly through points (n, 2) of the odometry's world. A goal that comes while disengaged is dropped."""
         if not len(waypoints_m) or not np.isfinite(waypoints_m).all():
             raise InputError("the goal is empty, or holds NaN or infinity")
-        if self._engaged is False or (self._route and np.array_equal(self._route.waypoints_m, waypoints_m)):
+        if self._engaged is False or (self._route and np.array_equal(self._route.given_m, waypoints_m)):
             return
         if self._engaged is None and not self._route:
             self._hold_here()
@@ -79,16 +84,24 @@ class Pilot:
         """The user no longer wants the old goal, and the new one cannot be flown: stop."""
         self._route, self._refusal = None, why
 
-    def observe_odometry(self, now_s: float, state: VehicleState) -> None:
+    def observe_odometry(self, now_s: float, state: VehicleState, child_frame: str = "") -> Jump | None:
+        """Returns how the numbers jumped, if they did. The route is carried along, even across a restart."""
         self._tick(now_s)
-        climb_m = self._watchdog.odometry(now_s, state)
-        if climb_m is None:
-            return
+        last = self.history.newest
+        jump = self._watchdog.odometry(now_s, state, child_frame)
+        if self.history.newest and self.history.newest is not last:
+            self._take_state(self.history.newest, jump)
+        return jump
+
+    def _take_state(self, state: VehicleState, jump: Jump | None) -> None:
         self._reckoned_mps = state.velocity_world_mps[:2]
         if self._altitude_m is None or self._engaged is False:
             self._hold_here()
             return
-        self._altitude_m += climb_m  # the numbers jumped, not the vehicle
+        if jump:  # the numbers moved, not the vehicle
+            self._altitude_m += float(jump.shift_m[2])
+            if self._route:
+                self._route.carry(jump)
         # With no word on engagement, the take-off is still to come: the ground's altitude must not be kept.
         if self._engaged is None and not self._route and abs(state.position_m[2] - self._altitude_m) > _FLOWN_BY_HAND_M:
             self._hold_here()

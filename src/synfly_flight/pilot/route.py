@@ -6,6 +6,7 @@ from collections import deque
 import numpy as np
 
 from synfly_core import Array
+from synfly_flight.safety.jumps import Jump
 
 _PASS_M = 1.5  # a waypoint before the last is passed this closely
 _DETOUR_PASS_M = 1.5
@@ -17,7 +18,7 @@ _TRIES_A_SIDE = 8
 
 class Route:
     def __init__(self, waypoints_m: Array) -> None:
-        self.waypoints_m = waypoints_m
+        self.given_m = self.waypoints_m = waypoints_m
         self.arrived = False
         self._next = 0
         self._detours_m: list[Array] = []
@@ -40,6 +41,12 @@ class Route:
         """The one waypoint has moved. A detour under way is kept."""
         self._detours_m = [] if self.arrived else self._detours_m
         self.waypoints_m, self._next, self.arrived = goal_m[None], 0, False
+
+    def carry(self, jump: Jump) -> None:
+        """Keep to the same places, under their new numbers."""
+        self.waypoints_m, self._searched_m = jump.carried(self.waypoints_m), jump.carried(self._searched_m)
+        self._detours_m = list(map(jump.carried, self._detours_m))
+        self._dead_ends_m = deque(map(jump.carried, self._dead_ends_m), _TRIES_A_SIDE)
 
     def aim_m(self, position_m: Array, arrival_m: float) -> Array:
         """Tick off what has been reached, and return the point to head for."""

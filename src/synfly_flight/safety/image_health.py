@@ -1,43 +1,24 @@
 """Spots images that a network must not be believed on."""
 
-import math
-
 import cv2
 import numpy as np
 
-from synfly_core import Array
-from synfly_core.frames import wrap_angle
-from synfly_core.state import VehicleState
+from synfly_core.observation import Observation
 from synfly_flight.pilot.command import Fault
+from synfly_flight.safety.stuck_camera import SIZE, StuckCamera
 
 _BLACK, _WHITE, _MOSTLY = 20, 250, 0.95  # video black is 16
-_FROZEN_S, _FROZEN_M, _FROZEN_RAD = 0.15, 0.1, 0.05
 
 
 class ImageHealth:
     def __init__(self) -> None:
-        self._pixels = b""
-        self._first_seen: VehicleState | None = None
+        self._stuck = StuckCamera()
 
-    def check(self, image_rgb: Array, state: VehicleState | None) -> Fault | None:
-        sample = cv2.resize(image_rgb, (64, 48), interpolation=cv2.INTER_NEAREST)
-        pixels = sample.tobytes()
-        if pixels != self._pixels or self._first_seen is None:
-            self._pixels, self._first_seen = pixels, state
-        grey = cv2.cvtColor(sample, cv2.COLOR_RGB2GRAY)
+    def check(self, seen: Observation, speed_mps: float) -> Fault | None:
+        doubled = cv2.cvtColor(cv2.resize(seen.image_rgb, (2 * SIZE[0], 2 * SIZE[1])), cv2.COLOR_RGB2GRAY)
+        grey = cv2.resize(doubled, SIZE, interpolation=cv2.INTER_AREA)
         if np.count_nonzero(grey < _BLACK) > _MOSTLY * grey.size:
             return Fault.IMAGE_BLACK
         if np.count_nonzero(grey > _WHITE) > _MOSTLY * grey.size:
             return Fault.IMAGE_SATURATED
-        if state and self._first_seen and _moved(self._first_seen, state):
-            return Fault.IMAGE_FROZEN
-        return None
-
-
-def _moved(before: VehicleState, after: VehicleState) -> bool:
-    elapsed_s = abs(after.time_s - before.time_s)
-    return elapsed_s > _FROZEN_S and (
-        math.dist(before.position_m, after.position_m) > _FROZEN_M
-        or after.speed_mps * _FROZEN_S > _FROZEN_M / 2
-        or abs(wrap_angle(after.yaw_rad - before.yaw_rad)) > _FROZEN_RAD
-    )
+        return Fault.IMAGE_FROZEN if self._stuck.is_stuck(grey, seen, speed_mps) else None

@@ -1,17 +1,21 @@
 """Decides whether the pilot's inputs can be trusted. Times come from the caller."""
 
 import math
+from dataclasses import replace
 
-from synfly_core.state import StateHistory, VehicleState
+from synfly_core.state import StateHistory, VehicleState, is_optical
+from synfly_core.twist import TwistCheck
 from synfly_flight.pilot.command import Fault
+from synfly_flight.safety.jumps import Jump, jump_between
 
 _SETTLE_S = 0.5  # after a jump
+_JOINED_S = 1.0  # across a longer silence, a restart near the old origin cannot be ruled out
 _CLOCK_BACK_S, _CLOCK_FORWARD_S = 0.1, 5.0
 
 
 class Watchdog:
     def __init__(self, timeout_s: float) -> None:
-        self.history = StateHistory()
+        self.history, self.twist = StateHistory(), TwistCheck()
         self._timeout_s = timeout_s
         self._now_s: float | None = None
         self._clock_jumped_s = self._odometry_jumped_s = -math.inf
@@ -28,25 +32,35 @@ class Watchdog:
         self._odometry_jumped_s = self._odometry_s = self._image_s = self._answer_s = -math.inf
         return 0.0
 
-    def odometry(self, now_s: float, state: VehicleState) -> float | None:
-        """Take a state if it is sound. Returns None if it was not taken, else how far its altitude jumped."""
+    def odometry(self, now_s: float, state: VehicleState, child_frame: str) -> Jump | None:
+        """Put a state in the history if it is sound, and return how the numbers jumped, if they did."""
         last = self.history.newest
         if not state.valid:
             self._odometry_fault = Fault.ODOMETRY_INVALID
+        elif is_optical(child_frame, state):
+            self._odometry_fault = Fault.ODOMETRY_OPTICAL
         elif abs(now_s - state.time_s) > self._timeout_s:
             self._odometry_fault = Fault.ODOMETRY_LATE
         elif last is None or state.time_s > last.time_s or last.time_s > now_s + self._timeout_s:
-            self._odometry_fault, self._odometry_s = None, now_s
-            jumped = last is not None and state.jumped_from(last)
-            if last is None or jumped or not 0 < state.time_s - last.time_s < _CLOCK_FORWARD_S:
-                self.history.restart(state)
-            else:
-                self.history.add(state)
-            if last is None or not jumped:
-                return 0.0
-            self._odometry_jumped_s = now_s
-            return float(state.position_m[2] - last.position_m[2])
+            return self._take(now_s, self.twist.mended(state))
         return None
+
+    def _take(self, now_s: float, state: VehicleState) -> Jump | None:
+        last, self._odometry_fault, self._odometry_s = self.history.newest, None, now_s
+        if last is None:
+            self.history.restart(state)
+            return None
+        elapsed_s = state.time_s - last.time_s
+        # Across a jump of the clock nobody knows how long has passed, so the vehicle may have braked for any time.
+        earlier = last if elapsed_s > 0 else replace(last, time_s=state.time_s - _CLOCK_FORWARD_S)
+        jump = jump_between(earlier, state, self._timeout_s)
+        if jump or not 0 < elapsed_s < _JOINED_S:
+            self.history.restart(state)
+        else:
+            self.history.add(state)
+        if jump:
+            self._odometry_jumped_s = now_s
+        return jump
 
     def image_arrived(self, now_s: float) -> None:
         if now_s - self._image_s > self._timeout_s and now_s - self._answer_s > self._timeout_s:
@@ -71,6 +85,8 @@ class Watchdog:
             found.append((Fault.CLOCK_JUMPED, ""))
         if not self.has_odometry(now_s):
             found.append((self._odometry_fault or Fault.ODOMETRY_MISSING, ""))
+        elif self.twist.pose_lags:
+            found.append((Fault.ODOMETRY_DISAGREES, ""))
         elif now_s - self._odometry_jumped_s < _SETTLE_S:
             found.append((Fault.ODOMETRY_JUMPED, ""))
         # Both run out together when images stop; the network is to blame only if one came after its last answer.

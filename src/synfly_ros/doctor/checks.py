@@ -12,10 +12,11 @@ import numpy as np
 from genesis_perception.collision.models import open_perception
 from synfly_core import Camera, InputError
 from synfly_core.frames import IDENTITY, ORIGIN
-from synfly_core.state import VehicleState
+from synfly_core.state import VehicleState, is_optical
 from synfly_flight import FlightStack, Sight
+from synfly_flight.links.controller_settings import BLIND_FAIL_SAFES, PILOT_SHUT_OUT, findings, names_in
 from synfly_io.image_messages import depth_from_message, rgb_from_message
-from synfly_io.motion_messages import TwistFrame, frame_of, state_from_odometry, twist_is_in_world
+from synfly_io.motion_messages import TwistFrame, child_frame_of, frame_of, state_from_odometry, twist_is_in_world
 from synfly_ros.runtime.parameters import AvoidParameters
 
 _LEAST_RATE_HZ = {"image": 10.0, "odometry": 20.0}
@@ -121,9 +122,12 @@ def _twist(heard: Heard) -> Iterator[Check]:
     travel_m = np.linalg.norm(np.add.reduceat(steps, tenths), axis=1).sum()
     tilt_deg = math.degrees(math.acos(np.clip(states[-1].world_from_body[2, 2], -1, 1)))
     remedy = "the pose must be the body's (x forward, z up), not a camera's or a turned IMU's"
-    yield _check(
-        "odometry values", tilt_deg < 45, f"in frame '{frame_of(last)}', tilted {tilt_deg:.0f} degrees", remedy
-    )
+    upright = tilt_deg < 45 and not is_optical(child_frame_of(last), states[-1])
+    found = f"of '{child_frame_of(last)}' in '{frame_of(last)}', tilted {tilt_deg:.0f} degrees"
+    yield _check("odometry values", upright, found, remedy)
+    if not velocities.any():
+        yield Check("twist frame", True, "the twist is empty, so the velocity comes from the pose")
+        return
     taken, other = frames[::-1] if twist_is_in_world(last, heard.settings.twist_frame) else frames
     found, limit_m = f"taken as in the {taken} frame", 0.1 + 0.2 * travel_m
     if travel_m < _LEAST_TRAVEL_M or max(errors_m.values()) < limit_m:
@@ -212,18 +216,17 @@ def _controller(heard: Heard) -> Iterator[Check]:
             "controller", simulated, found, "start vehicle.launch.py, which is passive, and run doctor beside it"
         )
         return
-    unfit = status.get("unfit", status["message"])
-    yield Check("controller", not unfit, unfit or f"{status['controller']}; {status['message']}")
+    unfit, controller = status.get("unfit", status["message"]), status.get("controller", "")
+    yield Check("controller", not unfit, unfit or f"{controller}; {status['message']}")
+    parameters = {name: float(text) for name, text in status.items() if name.isupper()}
     for name in ("COM_OF_LOSS_T", "GUID_TIMEOUT"):
-        if name in status and not unfit:
+        if name in parameters and not unfit:
             yield Check("setpoint time-out", True, f"{name} is {status[name]} s")
-    if action := status.get("COM_OBL_RC_ACT"):
-        remedy = "on a lost stream the vehicle would not stop where it is; set it to 0 (Position), 4 (Land) or 5 (Hold)"
-        yield _check("lost-stream action", int(action) in (0, 4, 5), f"COM_OBL_RC_ACT is {action}", remedy)
-    if override := status.get("COM_RC_OVERRIDE"):
-        remedy = "the sticks are ignored in Offboard; set it to 3"
-        yield _check("stick override", bool(int(override) & 2), f"COM_RC_OVERRIDE is {override}", remedy)
-    elif speed := status.get("MAN_OVERRIDE_SPD"):
-        yield _check(
-            "stick override", float(speed) >= 0, f"MAN_OVERRIDE_SPD is {speed}", "the sticks are ignored; set it to 1"
-        )
+    for name, rules, sound in (
+        ("fail-safes", BLIND_FAIL_SAFES, "none climbs or flies home"),
+        ("pilot's override", PILOT_SHUT_OUT, "the transmitter is heard, and its loss is noticed"),
+    ):
+        if controller in rules:
+            broken, names = findings(rules[controller], parameters), names_in(rules[controller])
+            unread = "NOT CONFIRMED: check these by hand, since the link gave none: " + ", ".join(names)
+            yield Check(name, not broken, "; ".join(broken) or (sound if parameters.keys() & names else unread))

@@ -19,7 +19,7 @@ _DISCOVERY_S = 3.0
 class DoctorNode(SynflyNode):
     def __init__(self) -> None:
         super().__init__("doctor")
-        settings = self.read_parameters(AvoidParameters)
+        settings = self.read_parameters(AvoidParameters, like="avoid")
         source = CameraInput(self, settings.camera_file, settings.rectified, self._on_image)
         self.heard = Heard(settings, lambda: source.camera)
         if settings.use_depth:

@@ -5,7 +5,7 @@ import os
 import secrets
 import shutil
 import socket
-from collections.abc import Mapping
+from collections.abc import Mapping, MutableMapping
 
 from synfly_core.resources import shipped
 
@@ -19,6 +19,14 @@ def transport_profile(environment: Mapping[str, str]) -> dict[str, str]:
         return {}
     name = _PROFILE_NAMES[0 if environment.get("ROS_DISTRO") in ("humble", "iron", "jazzy") else 1]
     return {name: str(shipped("config") / "fastdds.xml")}
+
+
+def without_shared_memory(environment: MutableMapping[str, str]) -> None:
+    """A process that dies in Fast DDS's shared memory can leave a lock held. A user's own settings stay."""
+    for name in _PROFILE_NAMES:
+        if environment.get(name) == str(shipped("config") / "fastdds.xml"):
+            del environment[name]
+    environment.setdefault("FASTDDS_BUILTIN_TRANSPORTS", "UDPv4")
 
 
 def loopback() -> dict[str, str]:

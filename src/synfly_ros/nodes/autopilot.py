@@ -1,8 +1,11 @@
-"""The `autopilot` node: wiring between `avoid`'s setpoints, the supervisor and a link to the flight controller."""
+"""The `autopilot` node: wiring between the ROS topics and the guard process, which talks to the flight controller."""
 
+import socket
+import subprocess
+import threading
 import time
+from contextlib import suppress
 from dataclasses import replace
-from importlib import import_module
 from typing import Any
 
 from nav_msgs.msg import Odometry
@@ -10,17 +13,16 @@ from std_msgs.msg import Bool
 from trajectory_msgs.msg import MultiDOFJointTrajectory
 
 from synfly_core import InputError
-from synfly_flight.links.link import Link
-from synfly_flight.links.mavlink import MavlinkLink
+from synfly_core.processes import python
+from synfly_flight import GuardSettings
 from synfly_io.motion_messages import state_from_odometry, time_of
-from synfly_ros.nodes.px4_link import Px4Link
-from synfly_ros.nodes.supervisor import Supervisor
+from synfly_ros.runtime.guard_channel import PERIOD_S, receive, send, state_of
 from synfly_ros.runtime.messages import messages, setpoint_from_message
-from synfly_ros.runtime.node import ERROR, OK, RELIABLE, STREAM, SynflyNode
+from synfly_ros.runtime.node import ERROR, OK, RELIABLE, STREAM, SynflyNode, ros_arguments
 from synfly_ros.runtime.parameters import AutopilotParameters
 
-_PERIOD_S = 0.02
 _SECOND_SOURCE = "another node publishes odometry too: set odometry_source to estimator, or remap it"
+_LAST_STOP_S = 2.0
 
 
 class AutopilotNode(SynflyNode):
@@ -28,8 +30,7 @@ class AutopilotNode(SynflyNode):
         super().__init__("autopilot", **options)
         self._settings = settings = self.read_parameters(AutopilotParameters)
         self._simulated = self.get_parameter("use_sim_time").value
-        self._link = self._open_link()
-        self._supervisor = Supervisor(self._link, settings)
+        self._start_guard()
         self._engaged = self.create_publisher(Bool, "engaged", RELIABLE)
         self._odometry = None
         if settings.odometry_source == "controller":
@@ -37,52 +38,72 @@ class AutopilotNode(SynflyNode):
         else:
             self.create_subscription(Odometry, "odometry", self._on_estimate, STREAM)
         self.create_subscription(MultiDOFJointTrajectory, "setpoint", self._on_setpoint, STREAM)
-        self.every(_PERIOD_S, self._tick)
+        self.every(PERIOD_S, self._tick)
+        self.announce_limits(settings, [*GuardSettings.model_fields, "passive"])
+        self._relay = threading.Thread(target=self._relay_reports, daemon=True)
+        self._relay.start()
 
     def stop(self) -> None:
-        self._supervisor.stop(self._steady_s())
+        self._channel.shutdown(socket.SHUT_WR)
+        with suppress(subprocess.TimeoutExpired):
+            self._guard.wait(_LAST_STOP_S)
+        self._guard.kill()
+        self._guard.wait()
+        self._relay.join()
+        self._channel.close()
         self._engaged.publish(Bool(data=False))
-        self._link.close()
 
-    def _open_link(self) -> Link:
-        settings = self._settings
-        if settings.link != "px4_msgs":
-            return MavlinkLink(settings.link, settings.baud)
-        try:
-            types = import_module("px4_msgs.msg")
-        except ModuleNotFoundError as error:
-            raise InputError("link 'px4_msgs' needs the px4_msgs of your PX4 release, built and sourced") from error
-        return Px4Link(self, self._steady_s, types, settings.px4_namespace, settings.px4_offboard_loss_s)
+    def _start_guard(self) -> None:
+        """It is detached, so that Ctrl-C and Ctrl-Z leave it to send the stop. It ends with the channel."""
+        self._channel, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
+        with theirs:
+            self._guard = subprocess.Popen(
+                python("synfly_ros.runtime.guard_process", str(theirs.fileno())),
+                pass_fds=[theirs.fileno()],
+                stdin=subprocess.DEVNULL,
+                stdout=subprocess.DEVNULL,
+                start_new_session=True,
+            )
+        settings = self._settings.model_dump(mode="json")
+        send(self._channel, settings=settings, simulated=self._simulated, arguments=ros_arguments())
+        started = receive(self._channel) or {"error": "the guard process did not start"}
+        if started["error"]:
+            self._guard.wait()
+            self._channel.close()
+            raise InputError(started["error"])
 
-    def _steady_s(self) -> float:
-        """The link's time. A computer that sets its clock in flight must not make the controller seem silent."""
-        return self.now_s() if self._simulated else time.monotonic()
+    def _times_s(self) -> tuple[float, float]:
+        """ROS time, and the guard's. Setting the clock in flight must not make the controller seem silent."""
+        ros_s = self.now_s()
+        return ros_s, ros_s if self._simulated else time.monotonic()
 
     def _on_setpoint(self, message: MultiDOFJointTrajectory) -> None:
-        ros_s, now_s = self.now_s(), self._steady_s()
-        self._supervisor.on_setpoint(now_s, time_of(message, ros_s) - ros_s + now_s, setpoint_from_message(message))
+        ros_s, now_s = self._times_s()
+        time_s = time_of(message, ros_s) - ros_s + now_s
+        send(self._channel, now_s=now_s, time_s=time_s, setpoint=setpoint_from_message(message))
 
     def _on_estimate(self, message: Odometry) -> None:
-        ros_s, now_s = self.now_s(), self._steady_s()
+        ros_s, now_s = self._times_s()
         state = state_from_odometry(message, ros_s, self._settings.twist_frame)
-        self._supervisor.on_estimate(now_s, replace(state, time_s=state.time_s - ros_s + now_s))
+        send(self._channel, now_s=now_s, estimate=replace(state, time_s=state.time_s - ros_s + now_s))
 
     def _tick(self) -> None:
-        ros_s, now_s, supervisor, status, veto = self.now_s(), self._steady_s(), self._supervisor, self._link.status, ""
+        if not self._relay.is_alive():
+            self.report(ERROR, "not engaged: the guard process has ended", {})
+            raise ChildProcessError("the guard process has ended, so the controller's own time-out stops the vehicle")
+        _, now_s = self._times_s()
         if not now_s:
             self.report(ERROR, "not engaged: use_sim_time is set, and nothing is on /clock", {})
             return
-        states = supervisor.listen(now_s)
-        if self._odometry:
-            for state in states:
-                self._odometry.publish(messages.odometry(replace(state, time_s=state.time_s - now_s + ros_s)))
-            veto = _SECOND_SOURCE if self.count_publishers(self._odometry.topic_name) > 1 else ""
-        supervisor.act(now_s, veto)
-        self._engaged.publish(Bool(data=supervisor.engaged))
-        values = {
-            "controller": status.name,
-            "engaged": supervisor.engaged,
-            "unfit": status.unfit(now_s),
-            **status.parameters,
-        }
-        self.report(ERROR if supervisor.troubled else OK, supervisor.reason, values)
+        doubled = self._odometry and self.count_publishers(self._odometry.topic_name) > 1
+        send(self._channel, now_s=now_s, veto=_SECOND_SOURCE if doubled else "")
+
+    def _relay_reports(self) -> None:
+        while report := receive(self._channel):
+            ros_s, now_s = self._times_s()
+            if self._odometry:
+                for state in map(state_of, report["states"]):
+                    self._odometry.publish(messages.odometry(replace(state, time_s=state.time_s - now_s + ros_s)))
+            self._engaged.publish(Bool(data=report["engaged"]))
+            values = {"engaged": report["engaged"], **report["values"]}
+            self.report(ERROR if report["troubled"] else OK, report["reason"], values)

@@ -14,12 +14,14 @@ from sensor_msgs.msg import CompressedImage, Image, Imu
 from std_msgs.msg import Bool, Header, String
 from trajectory_msgs.msg import MultiDOFJointTrajectory
 
+from genesis_perception.collision.fitness import unfit_to_fly
 from genesis_perception.collision.models import open_perception
 from genesis_perception.collision.perception import Perception
-from synfly_core import Camera
+from synfly_core import Camera, InputError
 from synfly_flight import Answer, Fault, FlightStack, Sight, StackSettings, events
 from synfly_flight.message_events import arrival_of, depth_of, event_of, picture_of
-from synfly_io.journal import Event, Journal, key_of
+from synfly_flight.safety.limits import Limits
+from synfly_io.journal import Event, Journal, digest_of, key_of
 from synfly_ros.nodes.avoid_display import AvoidDisplay
 from synfly_ros.runtime.camera_input import CameraInput, DepthCameraInput
 from synfly_ros.runtime.messages import messages
@@ -35,7 +37,7 @@ class AvoidNode(SynflyNode):
     def __init__(self, perception: Perception | None = None, **options: Any) -> None:
         super().__init__("avoid", **options)
         self._settings = settings = self.read_parameters(AvoidParameters)
-        self._perception = perception or open_perception(settings.model or None, settings.provider)
+        self._perception = perception or self._open_model()
         self._stack = FlightStack.from_settings(self._perception, settings)
         self._journal = Journal(settings.model_dump(include=set(StackSettings.model_fields)), self._perception.task)
         self._lock = threading.Lock()  # around the stack, and around publishing so that commands keep their order
@@ -59,32 +61,42 @@ class AvoidNode(SynflyNode):
         self.every(_WATCH_PERIOD_S, self._watch)
         passive = "; passive, so it commands nothing" if settings.passive else ""
         self.get_logger().info(f"provider {self._perception.provider}, cap {settings.speed_cap_mps:g} m/s{passive}")
+        self.announce_limits(settings, [*Limits.model_fields, "vehicle_radius_m", "passive"])
 
     def stop(self) -> None:
         with self._lock:
             self._stopped = True
         self._frames.close()
 
-    def _note(self, role: str, *details: Any) -> float:
+    def _open_model(self) -> Perception:
+        settings = self._settings
+        perception = open_perception(settings.model or None, settings.provider)
+        harmless = settings.passive or self.get_parameter("use_sim_time").value
+        if not harmless and (unfit := unfit_to_fly(perception.card.scores)):
+            raise InputError(f"{settings.model}: {unfit}. It runs only passive, or on simulated time")
+        return perception
+
+    def _note(self, role: str, message: Any = None, fault: str = "", detail: str = "") -> float:
         """Put an event in the journal, and return its time."""
-        event = Event(role, self.now_s(), *details)
+        key, digest = (0, 0) if message is None else (key_of(message), digest_of(message))
+        event = Event(role, self.now_s(), key, fault, detail, digest)
         self._journal.events.append(event)
         return event.now_s
 
     def _take(self, topic: str, message: Any) -> None:
         with self._lock:
-            now_s = self._note(topic, key_of(message))
+            now_s = self._note(topic, message)
             if event := event_of(topic, now_s, message, self._settings):
                 self._stack.take(event)
 
     def _on_depth(self, message: Image, camera: Camera | None) -> None:
         with self._lock:
-            if event := depth_of(self._note("use_depth", key_of(message)), message, camera, self._settings):
+            if event := depth_of(self._note("use_depth", message), message, camera, self._settings):
                 self._stack.take(event)
 
     def _on_image(self, message: Image | CompressedImage) -> None:
         with self._lock:
-            arrival = arrival_of(self._note("arrive", key_of(message)), message)
+            arrival = arrival_of(self._note("arrive", message), message)
             self._stack.take(arrival)
             self._frames.offer((message, self._stack.sight_for(arrival)))
 
@@ -96,7 +108,7 @@ class AvoidNode(SynflyNode):
             if self._stopped:
                 return
             own_fault = (sight.fault.name, sight.detail) if sight.fault in _NOT_IN_A_BAG and sight.fault else ()
-            now_s = self._note("decide", key_of(message), *own_fault)
+            now_s = self._note("decide", message, *own_fault)
             answer = self._stack.take(events.FrameSeen(now_s, sight))
             self._latency_s = now_s - sight.time_s
             self._publish(message.header.stamp, answer)
@@ -130,10 +142,8 @@ class AvoidNode(SynflyNode):
             "mode": command.mode.value,
             "reason": reason,
             "faults": faults,
-            "passive": self._settings.passive,
             "provider": self._perception.provider,
             "latency_ms": round(1000 * self._latency_s, 1),
         }
-        noticed = bool(answer.sight and answer.sight.notice)
-        level = ERROR if faults else WARN if noticed or reason.startswith("goal refused") else OK
+        level = ERROR if faults else WARN if answer.notices or reason.startswith("goal refused") else OK
         self.report(level, f"{command.mode.value}: {reason}", values, topic=faults)

@@ -16,8 +16,9 @@ from mav_detector.drawing import draw_detections
 from mav_detector.messages import detection_array
 from mav_detector.spotter import Sighting, Spotter
 from synfly_core import Array, Camera, InputError
-from synfly_core.state import StateHistory
-from synfly_io.motion_messages import frame_of, state_from_odometry, time_of
+from synfly_core.state import StateHistory, is_optical
+from synfly_core.twist import TwistCheck
+from synfly_io.motion_messages import child_frame_of, frame_of, state_from_odometry, time_of
 from synfly_ros.nodes.viewer import ViewerNode, model_for
 from synfly_ros.runtime.messages import message_type, messages
 from synfly_ros.runtime.node import OK, RELIABLE, STREAM, WARN
@@ -43,6 +44,7 @@ class DetectNode(ViewerNode):
         self._poses = self.create_publisher(PoseArray, "mav_poses", RELIABLE)
         self._markers = self.create_publisher(MarkerArray, "mav_markers", 1)
         self._goal = self.create_publisher(PoseStamped, "goal_pose", RELIABLE) if settings.follow_distance_m else None
+        self._twist = TwistCheck()
         self.create_subscription(Odometry, "odometry", self._on_odometry, STREAM)
         self.watch(settings)
         missing = "" if self.detections else "; vision_msgs is not installed, so the boxes are on mav_tracks alone"
@@ -51,7 +53,8 @@ class DetectNode(ViewerNode):
     def _on_odometry(self, message: Odometry) -> None:
         state = state_from_odometry(message, self.now_s(), self._settings.twist_frame)
         with self._lock:
-            if state.valid:
+            if state.valid and not is_optical(child_frame_of(message), state):
+                state = self._twist.mended(state)
                 jumped = self._history.newest is not None and state.jumped_from(self._history.newest)
                 self._world = frame_of(message), self._world[1] + jumped
                 (self._history.restart if jumped else self._history.add)(state)

@@ -9,10 +9,11 @@ from synfly_core import InputError
 from synfly_core.frames import rotation_from_quaternion, swap_ned, swap_ned_yaw
 from synfly_core.state import VehicleState
 from synfly_flight import Target
-from synfly_flight.links.link import StateAssembler, Status
-from synfly_ros.runtime.node import STREAM
+from synfly_flight.links.link import DEAD_RECKONING, NOT_VALID, StateAssembler, Status
+from synfly_ros.runtime.node import NEWEST, STREAM
 
 _UNUSED = np.full(3, np.nan, np.float32)
+_RESET_PARTS = "xy", "z", "vxy", "vz", "heading"
 
 
 def topic(namespace: str, name: str, message_type: Any) -> str:
@@ -24,23 +25,30 @@ class Px4Link:
     """`types` is `px4_msgs.msg`. The bridge serves no parameters, so the user vouches for `COM_OF_LOSS_T`."""
 
     def __init__(
-        self, node: Any, clock_s: Callable[[], float], types: Any, namespace: str, offboard_loss_s: float
+        self,
+        node: Any,
+        clock_s: Callable[[], float],
+        types: Any,
+        namespace: str,
+        offboard_loss_s: float,
+        take_in: Callable[[], None] = lambda: None,
     ) -> None:
+        """`take_in` runs the node's waiting callbacks."""
         if not offboard_loss_s:
             raise InputError("the bridge cannot read COM_OF_LOSS_T: set px4_offboard_loss_s to its value")
-        self._clock_s, self._types, self._assembler = clock_s, types, StateAssembler()
+        self._clock_s, self._types, self._take_in = clock_s, types, take_in
         self._took_off = self._landed = False
         silence = f"nothing on {topic(namespace, 'out/vehicle_status', types.VehicleStatus)}: does px4_msgs match PX4?"
-        self.status = Status(
-            silence, "PX4", "Offboard", True, "COM_OF_LOSS_T", parameters={"COM_OF_LOSS_T": offboard_loss_s}
-        )
+        self.status = Status(silence, "PX4", "Offboard", True, "COM_OF_LOSS_T")
+        self.status.parameters, self.status.parameters_read = {"COM_OF_LOSS_T": offboard_loss_s}, True
+        self._assembler = StateAssembler(self.status)
         for name, kind, take in (
             ("vehicle_status", types.VehicleStatus, self._on_status),
             ("vehicle_land_detected", types.VehicleLandDetected, self._on_landed),
             ("vehicle_attitude", types.VehicleAttitude, self._on_attitude),
             ("vehicle_local_position", types.VehicleLocalPosition, self._on_position),
         ):
-            node.create_subscription(kind, topic(namespace, f"out/{name}", kind), take, STREAM)
+            node.create_subscription(kind, topic(namespace, f"out/{name}", kind), take, NEWEST)
         self._mode, self._setpoint = (
             node.create_publisher(kind, topic(namespace, f"in/{name}", kind), STREAM)
             for name, kind in (
@@ -50,7 +58,8 @@ class Px4Link:
         )
 
     def poll(self, now_s: float) -> list[VehicleState]:
-        return self._assembler.take()
+        self._take_in()
+        return self._assembler.take(now_s)
 
     def send(self, now_s: float, target: Target) -> None:
         """PX4 watches only the mode message, so it never goes without a setpoint. A timestamp of 0 means on arrival."""
@@ -87,6 +96,9 @@ class Px4Link:
         self._assembler.attitude(message.timestamp * 1e-6, rotation_from_quaternion(x, y, z, w))
 
     def _on_position(self, message: Any) -> None:
-        if message.xy_valid and message.z_valid and message.v_xy_valid and message.v_z_valid:
+        valid = message.xy_valid and message.z_valid and message.v_xy_valid and message.v_z_valid
+        self.status.unsound = NOT_VALID if not valid else DEAD_RECKONING if message.dead_reckoning else ""
+        self.status.count_resets([getattr(message, f"{part}_reset_counter") for part in _RESET_PARTS])
+        if valid:
             position, velocity = (message.x, message.y, message.z), (message.vx, message.vy, message.vz)
             self._assembler.position(self._clock_s(), message.timestamp * 1e-6, position, velocity)

@@ -62,7 +62,7 @@ class SimNode(SynflyNode):
         self._turn_rad = math.radians(settings.estimator_yaw_deg) if estimated else 0.0
         self._shift_m = np.array(settings.estimator_origin_m) if estimated else np.zeros(3)
         self._guard = Guard(settings.model_copy(update={"speed_cap_mps": course.speed_cap_mps}), self.simulator.truth)
-        self.mode_switch = True
+        self.mode_switch = self.sends_goal = True
         if self.stand_in:
             self.create_subscription(Bool, "mode_switch", lambda on: setattr(self, "mode_switch", on.data), RELIABLE)
             self._resources.callback(self.stand_in.close)
@@ -79,7 +79,6 @@ class SimNode(SynflyNode):
         truth = self.simulator.truth
         if self.stand_in is None:
             return self._guard.target(truth.time_s, truth)
-        # A busy computer can trip the fail-safe. The safety pilot then switches back in, and the goal comes again.
         if self.mode_switch != self.stand_in.following:
             self.stand_in.switch(self.mode_switch)
         return self.stand_in.step(truth, self._readings.odometry if self._readings else truth)
@@ -117,7 +116,7 @@ class SimNode(SynflyNode):
         ):
             if topic in self._out:
                 self._out[topic].publish(message)
-        if self._steps % _GOAL_PERIOD_STEPS == 0:
+        if self.sends_goal and self._steps % _GOAL_PERIOD_STEPS == 0:
             goal_m = yaw_rotation(self._turn_rad) @ simulator.scene.goal_m + self._shift_m
             self._out["goal_pose"].publish(messages.pose(messages.header(now_s, WORLD_FRAME), goal_m))
         self.report(OK, verdict.outcome if verdict else "under way", vars(verdict) if verdict else {})

@@ -10,7 +10,7 @@ from rclpy.qos import ReliabilityPolicy
 from sensor_msgs.msg import CameraInfo, CompressedImage, Image
 
 from synfly_core import Camera, InputError
-from synfly_io.image_messages import camera_from_message
+from synfly_io.image_messages import camera_from_message, is_rectified
 from synfly_ros.runtime.node import NEWEST, SynflyNode
 
 _RAW_FRESH_S = 1.0
@@ -66,7 +66,8 @@ class CameraInput:
     def __init__(
         self, node: SynflyNode, camera_file: str, rectified: bool, on_image: Callable[[Image | CompressedImage], None]
     ) -> None:
-        self._on_image, self._rectified, self._raw_s = on_image, rectified, -math.inf
+        self._on_image, self._raw_s = on_image, -math.inf
+        self._rectified = rectified or is_rectified(node.resolve_topic_name("image"))
         self.camera: Camera | str = "no camera_info has come, and no camera_file is set"  # text says why not
         if camera_file and rectified:
             raise InputError(

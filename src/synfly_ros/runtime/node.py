@@ -4,7 +4,7 @@ import gc
 import signal
 import threading
 import time
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import partial
@@ -23,7 +23,7 @@ from rclpy.signals import SignalHandlerOptions
 from synfly_core import InputError
 from synfly_core.yaml_file import Settings, validated
 from synfly_ros.runtime.messages import messages
-from synfly_ros.runtime.parameter_sources import given_parameters
+from synfly_ros.runtime.parameter_sources import given_parameters, sources
 from synfly_ros.runtime.parameters import check_names
 
 # A best-effort subscription hears every publisher, and a reliable publisher serves every subscriber.
@@ -46,13 +46,18 @@ class SynflyNode(Node):
         self._diagnostics = self.create_publisher(DiagnosticArray, "/diagnostics", RELIABLE)
         self._steady_clock = Clock(clock_type=ClockType.STEADY_TIME)
         self._reported: tuple[str, float] = ("", 0.0)
+        self._limits: dict[str, object] = {}
 
     def now_s(self) -> float:
         return float(self.get_clock().now().nanoseconds * 1e-9)
 
-    def read_parameters(self, schema: type[Schema]) -> Schema:
-        """Check the parameters once. They cannot be changed afterwards, since a change would have no effect."""
-        given = given_parameters(_arguments.get(), self.get_fully_qualified_name())
+    def read_parameters(self, schema: type[Schema], like: str = "") -> Schema:
+        """Check the parameters once. They cannot be changed afterwards, since a change would have no effect.
+
+        `like` names another node, whose parameters are read in place of this one's.
+        """
+        name = f"{self.get_namespace().rstrip('/')}/{like}" if like else self.get_fully_qualified_name()
+        given = given_parameters(ros_arguments(), name)
         check_names(given)
         parameters = validated(
             schema, {name: given[name] for name in schema.model_fields if name in given}, "parameter"
@@ -61,6 +66,11 @@ class SynflyNode(Node):
             self.declare_parameter(name, value, ParameterDescriptor(read_only=True), ignore_override=True)
         self.given_parameters = given
         return parameters
+
+    def announce_limits(self, settings: Settings, names: Iterable[str]) -> None:
+        """Log the limits in force, and add them to every status."""
+        self._limits = {name: getattr(settings, name) for name in names}
+        self.get_logger().info("in force: " + ", ".join(f"{name} {value}" for name, value in self._limits.items()))
 
     def every(self, period_s: float, callback: Callable[[], None]) -> None:
         """On the steady clock, which no jump or pause of ROS time can stall."""
@@ -77,6 +87,7 @@ class SynflyNode(Node):
             self.get_logger().info(message)
         elif topic != last_topic:
             self.get_logger().warning(message)
+        values = {**self._limits, **values}
         self._diagnostics.publish(
             messages.diagnostics(self.now_s(), self.get_fully_qualified_name(), level, message, values)
         )
@@ -85,12 +96,17 @@ class SynflyNode(Node):
         """The last act before the node goes, while it can still publish."""
 
 
+def ros_arguments() -> list[str]:
+    """Those of the present `ros_context`."""
+    return _arguments.get()
+
+
 @contextmanager
 def ros_context(arguments: list[str]) -> Iterator[None]:
     """rclpy's own signal handlers would close the context before a node could send its last stop."""
     if arguments and arguments[0] != "--ros-args":  # rclpy would pass over them in silence
         raise InputError(f"unknown argument '{arguments[0]}': ROS arguments go after --ros-args")
-    given_parameters(arguments, "/")  # for a clearer error than rcl's
+    sources(arguments)  # for a clearer error than rcl's
     _arguments.set(arguments)
     try:
         rclpy.init(args=["synfly", *arguments], signal_handler_options=SignalHandlerOptions.NO)

@@ -12,11 +12,11 @@ from synfly_core.style import Style
 from synfly_core.vehicle import Vehicle
 from synfly_core.yaml_file import Settings
 from synfly_flight import GuardSettings, StackSettings
+from synfly_flight.safety.supervisor import OdometrySource, SupervisorSettings
 from synfly_io.motion_messages import TwistFrame
 
 STAND_IN_PORT = 24540  # not a port that a real controller is likely to be forwarded to
 _SimulatedSide = Annotated[int, Field(le=1920)]
-OdometrySource = Literal["controller", "estimator"]
 
 
 class CameraParameters(Settings):
@@ -41,12 +41,10 @@ class SegmentParameters(CameraParameters):
     segmenter_model: str = ""
 
 
-class AutopilotParameters(GuardSettings):
-    passive: bool = False
+class AutopilotParameters(SupervisorSettings):
     twist_frame: TwistFrame = "auto"
     link: str = "udpin:127.0.0.1:14540"
     baud: int = Field(default=921600, gt=0)
-    odometry_source: OdometrySource = "controller"
     px4_namespace: str = "/fmu"
     px4_offboard_loss_s: float = Field(default=0.0, ge=0)
 
@@ -76,15 +74,15 @@ class GazeboCameraParameters(Settings):
 
 
 # The nodes share one file, so each passes over the others' keys, and only a key of none is a mistake.
-SCHEMAS = (
-    AvoidParameters,
-    AutopilotParameters,
-    DetectParameters,
-    SegmentParameters,
-    SimParameters,
-    GazeboCameraParameters,
-)
-FIELDS = {name: field for schema in SCHEMAS for name, field in schema.model_fields.items()}
+SCHEMAS: dict[str, type[Settings]] = {
+    "avoid": AvoidParameters,
+    "autopilot": AutopilotParameters,
+    "detect": DetectParameters,
+    "segment": SegmentParameters,
+    "sim": SimParameters,
+    "gazebo_camera": GazeboCameraParameters,
+}
+FIELDS = {name: field for schema in SCHEMAS.values() for name, field in schema.model_fields.items()}
 KNOWN = frozenset(FIELDS)
 _ROS_OWN = ("use_sim_time", "start_type_description_service", "qos_overrides")
 

@@ -1,4 +1,3 @@
-import json
 
 import cv2
 import numpy as np
@@ -134,10 +133,11 @@ def test_exports_read_back_whole(make, tmp_path):
             frame.objects[:, :5],
             atol=0.01,
         )
-    (tmp_path / "coco/synfly_export.json").unlink()  # now it is any user's COCO folder
-    with pytest.raises(InputError, match="did not write"):
-        export_dataset(dataset, "coco", tmp_path / "coco", overwrite=True)
-    assert json.loads((tmp_path / "coco/annotations.json").read_text())["images"]
+    export_dataset(dataset, "yolo", tmp_path / "yolo", overwrite=True)
+    (photograph := tmp_path / "yolo/images/train/holiday.jpg").write_bytes(b"mine")
+    with pytest.raises(InputError, match=r"holiday\.jpg is not as synfly wrote it"):
+        export_dataset(dataset, "yolo", tmp_path / "yolo", overwrite=True)
+    assert photograph.read_bytes() == b"mine"
 
 
 def test_a_users_mesh_keeps_its_size_its_texture_and_its_see_through_parts(tmp_path):

@@ -20,6 +20,7 @@ from synfly_core import Camera, InputError
 from synfly_core.frames import CAMERA_FROM_OPTICAL, quaternion_from_rotation, rotation_from_rpy
 from synfly_io.bag_depth import DepthOptions
 from synfly_io.bags import BagWriter, Topics, bag_messages
+from synfly_io.journal import digest_of, key_of
 from synfly_io.motion_messages import state_from_odometry, time_of
 from synfly_sim.course import Course
 from synfly_sim.renderer import Renderer
@@ -177,6 +178,56 @@ def test_what_is_missing_is_made_up_for_and_said(replayed, clean, entries, tmp_p
     with pytest.raises(InputError, match="--camera"):
         replayed(bare)
     assert replayed(bare, camera=COURSE.camera)["table"] == clean["table"]
+
+
+def test_what_is_assumed_and_left_out_is_said(replayed, clean, flight, entries, tmp_path):
+    assert "a speed cap of 3.5 m/s" in " ".join(clean["notes"])
+    assert "speed cap" not in " ".join(replayed(flight, parameters={"speed_cap_mps": 2.0})["notes"])
+    hurried = copy.deepcopy(entries)
+    for _, time_ns, odometry in (entry for entry in hurried if entry[0] == "/odometry"):
+        odometry.pose.pose.position.x += 8e-9 * (time_ns - entries[0][1])
+        odometry.twist.twist.linear.x += 8
+    result = replayed(write_ros2(tmp_path / "bag", hurried))
+    assert (result["scores"], result["too_fast_frames"]) == (None, clean["frames"])
+    assert "their speed is above the" in " ".join(result["notes"])
+    assert "--depth-offset" not in " ".join(result["notes"])
+
+
+def journalled(entries, digests):
+    """The flight with its images stamped zero, and the journal of a node that took every other one."""
+    entries, images = copy.deepcopy(without(entries, "/depth", "/imu", "/cmd_accel")), 0
+    for topic, time_ns, message in list(entries):
+        roles = {"/odometry": ["odometry"], "/goal_pose": ["goal_pose"]}.get(topic, [])
+        if topic == "/image":
+            message.header.stamp = bag_messages.stamp(0)
+            roles, images = ["arrive", "decide"] * (images % 2 == 0), images + 1
+            if not roles:
+                message.data = np.zeros_like(message.data)
+        events = [[role, time_ns * 1e-9, key_of(message), "", "", digest_of(message)][: 5 + digests] for role in roles]
+        entries.append(
+            ("/journal", time_ns + 1, bag_messages.new("std_msgs/String", data=json.dumps({"events": events})))
+        )
+    return sorted(entries, key=lambda entry: entry[1]), (images + 1) // 2
+
+
+@pytest.mark.parametrize("digests", [True, False], ids=["today's journal", "the first release's"])
+def test_a_journal_finds_its_own_pictures_among_those_stamped_zero(replayed, entries, tmp_path, digests):
+    entries, taken = journalled(entries, digests)
+    result = replayed(write_ros2(tmp_path / "bag", entries))
+    assert (result["frames"], "black" in result["table"]) == (taken, False)
+    assert ("cannot tell messages with one stamp apart" in " ".join(result["notes"])) != digests
+
+
+def test_a_rectified_images_rotation_turns_the_camera(replayed, entries, tmp_path):
+    """Images rectified to look 10 degrees to the left are those of a camera that is mounted so."""
+    turn = CAMERA_FROM_OPTICAL.T @ rotation_from_rpy(0, 0, np.radians(10)).T @ CAMERA_FROM_OPTICAL
+    entries = copy.deepcopy(without(entries, "/depth"))
+    as_mounted = replayed(write_ros2(tmp_path / "raw", entries), parameters={"camera_rpy_deg": (0, 0, 10)})
+    for info in (message for topic, _, message in entries if topic == "/camera_info"):
+        info.r = turn.ravel()
+    renamed = [("/image_rect" if topic == "/image" else topic, *rest) for topic, *rest in entries]
+    assert replayed(write_ros2(tmp_path / "rectified", renamed))["table"] == as_mounted["table"]
+    assert replayed(write_ros2(tmp_path / "unrectified", entries))["table"] != as_mounted["table"]
 
 
 def test_a_recorder_on_another_clock(replayed, clean, entries, tmp_path):

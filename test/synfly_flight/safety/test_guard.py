@@ -12,15 +12,15 @@ STEP_S = 1 / 60
 
 
 class Guarded:
-    def __init__(self, seed=0, **settings):
-        self.vehicle = Quadcopter(np.array([0, 0, 1.5]), np.random.default_rng(seed))
+    def __init__(self, seed=0, height_m=1.5, **settings):
+        self.vehicle = Quadcopter(np.array([0, 0, height_m]), np.random.default_rng(seed))
         self.guard, self.states = Guard(GuardSettings(**settings), self.vehicle.state), []
 
-    def fly(self, seconds, acceleration=None, altitude_m=1.5):
+    def fly(self, seconds, acceleration=None, altitude_m=1.5, climb_mps=0.0):
         for _ in range(round(seconds / STEP_S)):
             state = self.vehicle.state
             if acceleration is not None:
-                self.guard.accept(state.time_s, Setpoint(np.array(acceleration, float), altitude_m, 0.7))
+                self.guard.accept(state.time_s, Setpoint(np.array(acceleration, float), altitude_m, 0.7, climb_mps))
             target = self.guard.target(state.time_s, state)
             self.vehicle.step(target, STEP_S)
             self.states.append(self.vehicle.state)
@@ -60,6 +60,22 @@ def test_a_mad_setpoint_is_not_flown(setpoint, cause):
     assert math.dist(flight.states[-1].position_m, (0, 0, 1.5)) < 0.15
 
 
+@pytest.mark.parametrize("offset_m", [-0.95, -0.39, -0.1, 0.7, 1.9])
+@pytest.mark.parametrize("climb_mps", [-5, 0, 5])
+def test_no_setpoint_takes_it_through_the_floor_or_the_ceiling(offset_m, climb_mps):
+    flight = Guarded(height_m=0.8)
+    flight.fly(6, [0, 0], 0.8 + offset_m, climb_mps)
+    heights_m = [state.position_m[2] for state in flight.states]
+    assert 0.55 < min(heights_m) <= max(heights_m) < 1.42
+
+
+def test_the_floor_and_the_ceiling_can_be_widened():
+    flight = Guarded(floor_below_m=1, ceiling_above_m=2)
+    for altitude_m in (3.4, 0.6):
+        flight.fly(8, [0, 0], altitude_m)
+        assert flight.states[-1].position_m[2] == pytest.approx(altitude_m, abs=0.05)
+
+
 def test_the_fence_stops_the_vehicle_inside_and_lets_it_come_back():
     flight = Guarded(fence_radius_m=10)
     flight.fly(30, [2, 0.5])
@@ -97,5 +113,5 @@ def test_alignment_follows_drift_and_holds_on_a_jump():
     assert "jumped" in run(20, 20.02, lambda _: 2.5)
     assert run(20.02, 22, lambda _: 2.5) == ""
     assert "jumped" in run(22, 22.02, lambda _: 2.5, height_m=1.3)
-    assert "twist_frame" in run(22.02, 24, lambda _: 2.5, height_m=1.3, velocity_turn=1)
+    assert "disagree on velocity" in run(22.02, 24, lambda _: 2.5, height_m=1.3, velocity_turn=1)
     assert "missing" in alignment.veto(24.3)

@@ -1,8 +1,10 @@
+import re
 import threading
 
 import numpy as np
 import pytest
 import rclpy
+from cards import with_card
 from encodings_of import encoded
 from nav_msgs.msg import Path
 from rcl_interfaces.srv import GetParameters
@@ -16,7 +18,7 @@ from visualization_msgs.msg import MarkerArray
 from genesis_perception.collision.baselines import Blind
 from synfly_core import Camera, InputError
 from synfly_core.resources import shipped
-from synfly_core.yaml_file import read_yaml
+from synfly_core.yaml_file import parse_yaml
 from synfly_io.image_messages import pixels_from_message, rgb_from_message
 from synfly_io.journal import key_of
 from synfly_ros.nodes.avoid import AvoidNode
@@ -82,7 +84,8 @@ SPOILERS = {
     "odometry is missing": lambda sent: sent.pop("odometry"),
     "odometry is late": lambda sent: setattr(sent["odometry"].header.stamp, "sec", 5),
     "NaN": lambda sent: setattr(sent["odometry"].pose.pose.position, "x", float("nan")),
-    "odometry jumped": lambda sent: setattr(sent["odometry"].pose.pose.position, "y", 9.0),
+    "odometry jumped": lambda sent: setattr(sent["odometry"].pose.pose.position, "y", 0.8),
+    "optical": lambda sent: setattr(sent["odometry"], "child_frame_id", "camera_optical_frame"),
 }
 
 
@@ -188,6 +191,30 @@ def test_an_old_goal_never_flies_after_a_new_engagement(start):
     rig.until_flying()
 
 
+def test_after_a_restart_of_the_estimator_a_goal_that_is_still_repeated_is_not_flown(start):
+    rig = start()
+    rig.spoil = lambda sent: sent.update(goal_pose=rig.goal())
+    rig.until_status("flying")
+    rig.next("cmd_accel")
+    rig.position = rig.position + np.array([-30.0, 4.0, 0.0])
+    rig.until_status("goal refused: the estimator restarted")
+    for _ in range(30):
+        rig.step()
+    assert not any("flying" in message.status[0].message for message in rig.heard["/diagnostics"][-5:])
+    rig.spoil = lambda sent: sent.update(goal_pose=rig.goal(400.0))
+    rig.until_status("flying")
+
+
+def test_an_empty_twist_is_named_and_the_cap_is_kept(start):
+    rig = start(speed_cap_mps=1.0)
+    rig.spoil = lambda sent: setattr(sent["odometry"].twist.twist.linear, "x", 0.0)
+    rig.until_flying()
+    rig.until_status("the velocity comes from its pose")
+    assert rig.next("cmd_accel").accel.linear.x < 0
+    status = rig.heard["/diagnostics"][-1].status[0]
+    assert (status.level, {pair.key: pair.value for pair in status.values}["speed_cap_mps"]) == (WARN, "1.0")
+
+
 def test_a_passive_node_shows_everything_and_commands_nothing(start):
     rig = start(passive=True)
     rig.spoil = lambda sent: sent.update(engaged=Bool(data=False))
@@ -203,9 +230,10 @@ def test_a_passive_node_shows_everything_and_commands_nothing(start):
 
 def test_the_parameter_file_holds_every_default_and_nothing_changes_in_flight(start):
     path = shipped("config") / "synfly.yaml"
-    listed = read_yaml(path)["/**"]["ros__parameters"]
+    uncommented = re.sub(r"# (\w+: )", r"\1", "\n".join(re.findall(r"(?m)^    (?:# )?\w+: [^#\n]*", path.read_text())))
+    listed = parse_yaml(uncommented.encode(), path)
     assert set(listed) == KNOWN
-    for kind in SCHEMAS:
+    for kind in SCHEMAS.values():
         assert kind().model_dump(mode="json").items() <= listed.items()
     rig = start("--params-file", str(path))
     rig.until_flying()
@@ -266,3 +294,10 @@ def test_depth_joins_the_range_image_and_its_loss_is_a_warning(start):
     with_depth = pixels_from_message(rig.next("range_image"))
     assert with_depth[45:75, 55:105] == pytest.approx(1.2, abs=0.1)
     assert with_depth[:40, :30].min() > 5
+
+
+def test_a_model_that_fails_its_own_scores_commands_no_real_vehicle(graph, tmp_path):
+    with_card(tmp_path / "bad.onnx", scores={"held_out": {"model": {"in_view": {"false_safe_rate": 0.09}}}})
+    graph(model=str(tmp_path / "bad.onnx"), use_sim_time=False)
+    with pytest.raises(InputError, match=r"9\.0% of what this model passes is blocked"):
+        AvoidNode()

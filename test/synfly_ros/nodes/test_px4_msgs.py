@@ -10,8 +10,8 @@ from rosbags.rosbag2 import Reader
 
 from synfly_core import InputError
 from synfly_flight import Setpoint, Target
+from synfly_flight.safety.supervisor import Supervisor
 from synfly_ros.nodes.px4_link import Px4Link
-from synfly_ros.nodes.supervisor import Supervisor
 from synfly_ros.runtime.parameters import AutopilotParameters
 
 SETPOINT, MODE = "/fmu/in/trajectory_setpoint", "/fmu/in/offboard_control_mode"

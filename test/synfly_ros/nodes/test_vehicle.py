@@ -7,6 +7,7 @@ import subprocess
 import sys
 import time
 
+import psutil
 import pytest
 from diagnostic_msgs.msg import DiagnosticArray
 
@@ -15,6 +16,7 @@ from synfly_ros.nodes.sim import SimNode
 from synfly_ros.runtime.node import RELIABLE, spinning
 
 pytestmark = pytest.mark.xdist_group("real time")
+ENGAGED = "engaged: following avoid"
 
 
 class Vehicle:
@@ -96,21 +98,43 @@ def test_the_mode_switch_a_killed_avoid_and_a_stopped_autopilot(vehicle_of, open
     assert vehicle.autopilot.returncode == 0
 
 
-def test_a_stalled_autopilot_trips_the_fail_safe_and_the_simulated_flight_resumes(vehicle_of, open_field):
+def test_a_stalled_node_leaves_no_gap_in_the_stream_and_the_old_goal_is_dropped(vehicle_of, open_field):
     vehicle = vehicle_of("px4", **open_field)
     vehicle.until(lambda: vehicle.truth.speed_mps > 3)
+    vehicle.sim.sends_goal = False
     vehicle.autopilot.send_signal(signal.SIGSTOP)
-    vehicle.wait(3)
-    assert (vehicle.sim.stand_in.following, vehicle.truth.speed_mps < 0.5) == (False, True)
+    following, end_s = [], vehicle.truth.time_s + 3
+    vehicle.until(lambda: following.append(vehicle.sim.stand_in.following) or vehicle.truth.time_s > end_s)
+    assert (all(following), vehicle.truth.speed_mps < 0.5) == (True, True)
     vehicle.autopilot.send_signal(signal.SIGCONT)
+    vehicle.until(lambda: vehicle.status == vehicle.status | {"avoid": "waiting: no goal", "autopilot": ENGAGED})
+    vehicle.wait(1)
+    assert vehicle.truth.speed_mps < 0.3
+
+
+def test_a_stalled_guard_trips_the_fail_safe_and_the_old_goal_is_dropped(vehicle_of, open_field):
+    vehicle = vehicle_of("px4", **open_field)
     vehicle.until(lambda: vehicle.truth.speed_mps > 3)
+    vehicle.sim.sends_goal = False
+    (guard,) = psutil.Process(vehicle.autopilot.pid).children()
+    guard.suspend()
+    try:
+        vehicle.wait(3)
+        assert (vehicle.sim.stand_in.following, vehicle.truth.speed_mps < 0.5) == (False, True)
+    finally:
+        guard.resume()
+    vehicle.until(lambda: vehicle.status == vehicle.status | {"avoid": "waiting: no goal", "autopilot": ENGAGED})
+    guard.kill()
+    vehicle.until(lambda: vehicle.autopilot.poll() is not None)
+    assert vehicle.autopilot.returncode == 2
 
 
-def test_sigterm_sends_a_stop(vehicle_of, open_field):
+@pytest.mark.parametrize("ending", [signal.SIGTERM, signal.SIGKILL])
+def test_the_end_of_the_node_sends_a_stop(vehicle_of, open_field, ending):
     vehicle = vehicle_of("ardupilot", use_sim_time=False, **open_field)
     vehicle.until(lambda: vehicle.truth.speed_mps > 3)
     vehicle.sim.stand_in.parameters["GUID_TIMEOUT"] = 60.0  # so only a stop can stop it
-    vehicle.autopilot.terminate()
+    vehicle.autopilot.send_signal(ending)
     vehicle.until(lambda: vehicle.autopilot.poll() is not None)
     vehicle.wait(3)
     assert vehicle.sim.stand_in.following
@@ -132,13 +156,15 @@ def test_doctor_passes_a_sound_vehicle_and_names_each_remedy(vehicle_of, open_fi
         "latency",
         "setpoint time-out",
     } < set(checks)
-    vehicle.sim.stand_in.parameters.update(COM_RC_OVERRIDE=1, COM_OBL_RC_ACT=7)
-    checks = vehicle.doctor("-p", "twist_frame:=world", "-r", "image:=elsewhere")
+    assert "set twist_frame to body" in vehicle.doctor("-p", "twist_frame:=world")["twist frame"]["detail"]
+    vehicle.sim.stand_in.parameters.update(COM_RC_OVERRIDE=1, COM_OBL_RC_ACT=7, NAV_RCL_ACT=2)
+    vehicle.wait(3)
+    checks = vehicle.doctor("-r", "image:=elsewhere")
     for name, remedy in {
         "image rate": "-r image:=",
-        "twist frame": "set twist_frame to body",
-        "stick override": "set it to 3",
-        "lost-stream action": "set it to 0",
+        "pilot's override": "set it to 3",
+        "controller": "COM_OBL_RC_ACT is 7",
+        "fail-safes": "NAV_RCL_ACT is 2, so on a lost transmitter",
     }.items():
         assert (checks[name]["ok"], remedy in checks[name]["detail"]) == (False, True), checks[name]
 

@@ -10,12 +10,11 @@ import numpy as np
 
 from genesis_perception.collision.ranging.picture import depth_of, remoteness_of
 from synfly_core import Array, Camera
-from synfly_core.frames import CAMERA_FROM_OPTICAL, ORIGIN, rigid
+from synfly_core.frames import OPTICAL_POSE
 
 _HALF_LIFE_S = 0.15  # of an earlier picture's weight, against a new one that is as sure
 _LEAST_SPREAD = 0.15
 _MOST_RELIEF = 0.35  # an earlier picture can put a surface only this much farther, since things come into view
-_OPTICAL = rigid(CAMERA_FROM_OPTICAL, ORIGIN)
 
 
 class Memory:
@@ -26,7 +25,7 @@ class Memory:
 
     def joined(self, time_s: float, world_from_camera: Array, remoteness: Array) -> Array:
         """The depths (3, rows, columns) of a frame, from the network's remoteness for it and from the frames before."""
-        pose = world_from_camera @ _OPTICAL
+        pose = world_from_camera @ OPTICAL_POSE
         if self._last and time_s >= self._last[0]:
             earlier, seen = self._carried(pose, depth_of(remoteness[1]))
             kept = math.pow(0.5, (time_s - self._last[0]) / _HALF_LIFE_S)
