@@ -89,7 +89,7 @@ class Supervisor:
             self._guide(now_s, state, veto)
             return
         self.reason, self.troubled = f"not engaged: {trouble or veto or waiting}", bool(trouble or veto)
-        if self._guard:
+        if self.engaged:
             self.interrupt(now_s, trouble or waiting)
         if not waiting:
             self.stop(now_s)
