@@ -88,21 +88,26 @@ range-model: $(CLIPS) $(BARRIERS) $(CLOSE) $(BOOMS)
 	$(RANGE) $(CLIPS) $(BARRIERS) $(CLOSE) $(CLOSE) out/clips/rooms-58-144x96-32000 \
 		--from out/range_2.onnx --rate 0.8 --seed 2 --minutes 60 --out out/range_3.onnx --overwrite
 	$(RANGE) $(CLIPS) $(BARRIERS) $(CLOSE) $(BOOMS) $(BOOMS) $(BOOMS) $(BOOMS) out/clips/rooms-58-144x96-32000 \
-		--from out/range_3.onnx --rate 0.4 --seed 3 --minutes 14 --out models/range.onnx --overwrite
+		--from out/range_3.onnx --rate 0.4 --seed 3 --minutes 14 --out out/range.onnx --overwrite
+	cp out/range.onnx out/range.safetensors models
 
 fast-model: $(AT_SPEED) $(BOOMS) out/clips/boughs-90-128x96-40000  ## After range-model
-	$(RANGE) $(AT_SPEED) $^ --from out/range_3.onnx --fast --seed 4 --minutes 6 --out models/fast.onnx --overwrite
+	$(RANGE) $(AT_SPEED) $^ --from out/range_3.onnx --fast --seed 4 --minutes 6 --out out/fast.onnx --overwrite
+	cp out/fast.onnx out/fast.safetensors models
 
 collision-model: $(DATA) out/data/aisles
 	$(TRAIN) --minutes 35 --out out/first.onnx --overwrite
-	$(TRAIN) out/data/aisles --from out/first.onnx --seed 1 --minutes 42 --out models/collision.onnx --overwrite
+	$(TRAIN) out/data/aisles --from out/first.onnx --seed 1 --minutes 42 --out out/collision.onnx --overwrite
+	cp out/collision.onnx out/collision.safetensors models
 
 fast-collision-model: $(DATA)
-	$(FAST) --from collision --minutes 22 --out models/fast_collision.onnx --overwrite
+	$(FAST) --from collision --minutes 22 --out out/fast_collision.onnx --overwrite
+	cp out/fast_collision.onnx out/fast_collision.safetensors models
 
 segmenter-model: .venv/dev.done
 	$(SYNFLY) render warehouse --resolution 128x96 --frames 12000 --out out/data/warehouse_128 --overwrite
-	$(MEMORY) $(SYNFLY) train segmenter out/data/warehouse_128 --minutes 4 --out models/warehouse_segmenter.onnx --overwrite
+	$(MEMORY) $(SYNFLY) train segmenter out/data/warehouse_128 --minutes 4 --out out/warehouse_segmenter.onnx --overwrite
+	cp out/warehouse_segmenter.onnx out/warehouse_segmenter.safetensors models
 
 FILM := $(SYNFLY) turntable --keyed --resolution 176x144 --overwrite
 SCENERY := street courtyard office jumble
@@ -117,7 +122,8 @@ detector-model: .venv/dev.done
 	for world in $(SCENERY); do $(SYNFLY) render $$world --resolution 320x240 --frames 256 --out out/mav/$$world --overwrite || exit; done
 	$(SYNFLY) composite out/mav/cutouts $(BACKGROUNDS) --name drone --as-filmed --resolution 256x192 --sizes 8,100 \
 		--sky 0.25 --frames 100000 --out out/mav/drones --overwrite
-	$(MEMORY) $(SYNFLY) train detector out/mav/drones --minutes 34 --out models/mav_detector.onnx --overwrite
+	$(MEMORY) $(SYNFLY) train detector out/mav/drones --minutes 34 --out out/mav_detector.onnx --overwrite
+	cp out/mav_detector.onnx out/mav_detector.safetensors models
 
 out/paper.onnx: | $(DATA)
 	$(TRAIN) --preset paper --minutes 15 --out $@
@@ -136,7 +142,7 @@ experiments: out/paper.onnx out/quick.onnx out/paper_fast.onnx .gazebo/bin/gz  #
 	$(RUN) benchmarks/experiments/genesis.py gazebo flights camvid office signals paper
 	$(RUN) benchmarks/experiments/pennsyn2real.py zero_shot shots segmentation types keying following
 
-BENCH ?= in_python labels over_ros commands soak gazebo_speed
+BENCH ?= in_python labels over_ros commands soak gazebo_speed kills
 
 bench: .venv/dev.done
 	for name in $(BENCH); do $(RUN) benchmarks/$$name.py || exit; done

@@ -105,8 +105,7 @@ class FaultyFlight(Flight):
         odometry, picture = self._odometry(broken, readings.odometry), self._picture(broken, readings.picture)
         self._broken = broken
         if odometry and odometry.valid and not is_optical("", odometry):
-            drift_m = self._alignment.observe(now_s, self._twist.mended(odometry), self.simulator.truth)
-            self.guard.bounds.altitude_m += drift_m
+            self._alignment.observe(now_s, self._twist.mended(odometry), self.simulator.truth)
         if not broken and self.command and self.command.reason.startswith("goal refused"):
             self._give_goal()  # as an operator would, in the estimator's new numbers
             self.command = None

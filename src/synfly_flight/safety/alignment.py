@@ -20,23 +20,22 @@ class Alignment:
         self._seen_s = self._doubted_s = -math.inf
         self._doubt = ""
 
-    def observe(self, now_s: float, estimate: VehicleState, controller: VehicleState) -> float:
-        """Take both states of one moment. Returns how far the heights drifted apart, which leaves out a jump."""
+    def observe(self, now_s: float, estimate: VehicleState, controller: VehicleState) -> None:
+        """Take both states of one moment."""
         if not estimate.valid or abs(now_s - estimate.time_s) > self._timeout_s:
-            return 0.0
+            return
         yaw_rad, height_m = controller.yaw_rad - estimate.yaw_rad, controller.position_m[2] - estimate.position_m[2]
         share, self._seen_s = min(abs(now_s - self._seen_s) / _SMOOTHING_S, 1.0), now_s
         if math.isnan(self.yaw_rad):
             self.yaw_rad, self.height_m = yaw_rad, height_m
         turn_rad, climb_m = wrap_angle(yaw_rad - self.yaw_rad), height_m - self.height_m
-        if jumped := abs(turn_rad) > _JUMP_RAD or abs(climb_m) > _JUMP_M:
+        if abs(turn_rad) > _JUMP_RAD or abs(climb_m) > _JUMP_M:
             share = 1.0
             self._doubted_s, self._doubt = now_s, "the offset between the estimator and the controller jumped"
         self.yaw_rad, self.height_m = wrap_angle(self.yaw_rad + share * turn_rad), self.height_m + share * climb_m
         velocity_mps = yaw_rotation(self.yaw_rad) @ estimate.velocity_world_mps
         if math.dist(velocity_mps, controller.velocity_world_mps) > _DISAGREE_MPS:
             self._doubted_s, self._doubt = now_s, "the estimator and the controller disagree on velocity"
-        return 0.0 if jumped else float(share * climb_m)
 
     def veto(self, now_s: float) -> str:
         if abs(now_s - self._seen_s) > self._timeout_s:

@@ -38,7 +38,7 @@ class Guard:
 
     def __init__(self, settings: GuardSettings, state: VehicleState, bounds: Bounds | None = None) -> None:
         self._settings, self._stopper = settings, Stopper(settings.brake_mps2)
-        self.bounds, self._time_s, self._last = bounds or Bounds(settings, state), state.time_s, state
+        self._bounds, self._time_s, self._last = bounds or Bounds(settings, state), state.time_s, state
         self._altitude_m, self._yaw_rad = float(state.position_m[2]), state.yaw_rad
         self._velocity_mps = state.velocity_world_mps[:2]
         self._setpoint: Setpoint | None = None
@@ -76,7 +76,7 @@ class Guard:
 
     def _climb_mps(self, altitude_m: float, ahead_mps: float) -> float:
         """Towards the held altitude, which changes at `ahead_mps`, and never through the floor or the ceiling."""
-        bounds_m = self.bounds.floor_m, self.bounds.ceiling_m
+        bounds_m = self._bounds.floor_m, self._bounds.ceiling_m
         least_mps, most_mps = (_CLIMB_TO_BOUND_PER_S * (bound_m - altitude_m) for bound_m in bounds_m)
         climb_mps = min(max(ahead_mps + _CLIMB_PER_S * (self._altitude_m - altitude_m), least_mps), most_mps)
         return min(max(climb_mps, -_MAX_CLIMB_MPS), _MAX_CLIMB_MPS)
@@ -84,7 +84,7 @@ class Guard:
     def _follow_resets(self, state: VehicleState) -> None:
         """When the controller's estimate jumps, the vehicle has not moved: what is held moves with the numbers."""
         last, self._last = self._last, state
-        self.bounds.observe(state)
+        self._bounds.observe(state)
         if state.jumped_from(last):
             self._altitude_m += state.position_m[2] - last.position_m[2]
             self._yaw_rad, self._velocity_mps, self._setpoint = state.yaw_rad, state.velocity_world_mps[:2], None
@@ -97,12 +97,12 @@ class Guard:
         figures = *setpoint.acceleration_world_mps2, setpoint.altitude_m, setpoint.yaw_rad, setpoint.climb_mps
         if not math.isfinite(sum(figures)):
             return "the setpoint holds NaN"
-        if setpoint.altitude_m < self.bounds.floor_m - _STRAY_M:
+        if setpoint.altitude_m < self._bounds.floor_m - _STRAY_M:
             return "the setpoint's altitude is under the floor"
-        if setpoint.altitude_m > self.bounds.ceiling_m + _STRAY_M:
+        if setpoint.altitude_m > self._bounds.ceiling_m + _STRAY_M:
             return "the setpoint's altitude is over the ceiling"
-        if self.bounds.lost:
+        if self._bounds.lost:
             return "the fence's place was lost in a reset of the controller's estimate: land and disarm"
         velocity = state.velocity_world_mps[:2] + setpoint.acceleration_world_mps2 * _REACTION_S
         stop_m = state.position_m[:2] + velocity * (_REACTION_S + math.hypot(*velocity) / (2 * settings.brake_mps2))
-        return "at the fence" if self.bounds.crosses_fence(state.position_m[:2], stop_m) else ""
+        return "at the fence" if self._bounds.crosses_fence(state.position_m[:2], stop_m) else ""

@@ -51,9 +51,7 @@ class Supervisor:
     def on_estimate(self, now_s: float, estimate: VehicleState) -> None:
         sound = estimate.valid and not is_optical("", estimate)
         if self._alignment and sound and (controller := self._history.at(estimate.time_s)):
-            drift_m = self._alignment.observe(now_s, self._twist.mended(estimate), controller)
-            if self._bounds:  # the estimator's altitude is the one that is flown, and a barometer wanders from it
-                self._bounds.altitude_m += drift_m
+            self._alignment.observe(now_s, self._twist.mended(estimate), controller)
 
     def listen(self, now_s: float) -> list[VehicleState]:
         """Take in the controller's news, and return its sound new states."""

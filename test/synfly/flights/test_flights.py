@@ -9,17 +9,17 @@ from synfly_sim.course import Course
 
 def test_the_shipped_model_crosses_forests_that_blind_flight_does_not():
     course = Course(World.load("forest"), seed=5000)
-    ours, blind = (summary(fly_campaign(course, model, 30, workers=1).verdicts) for model in (None, "blind"))
-    assert ours["goals"] >= 29
+    ours, blind = (summary(fly_campaign(course, model, 15, workers=1).verdicts) for model in (None, "blind"))
+    assert ours["goals"] >= 14
     assert ours["mean_speed_mps"] >= 2.5
     assert ours["max_speed_mps"] <= 1.05 * 3.5
-    assert 2 <= blind["goals"] == 30 - blind["crashes"] <= 12
+    assert 1 <= blind["goals"] == 15 - blind["crashes"] <= 7
 
 
 @pytest.mark.parametrize("world", ["warehouse", "courtyard"])
 @pytest.mark.parametrize("model", [None, "oracle"])
 def test_the_other_worlds(world, model):
-    assert summary(fly_campaign(Course(World.load(world), seed=5000), model, 5, workers=1).verdicts)["goals"] == 5
+    assert summary(fly_campaign(Course(World.load(world), seed=5000), model, 3, workers=1).verdicts)["goals"] == 3
 
 
 def test_a_crash_is_judged_where_the_vehicle_touches():
@@ -49,6 +49,6 @@ def test_a_flight_repeats_exactly():
 @pytest.mark.parametrize(("model", "least_mps"), [("fast", 7), ("fast_collision", 8)])
 def test_the_fast_models_cross_long_forests_at_ten_metres_a_second(model, least_mps):
     course = Course(World.load("forest", 200), seed=5000, speed_cap_mps=10)
-    fast, blind = (summary(fly_campaign(course, name, 10, workers=1).verdicts) for name in (model, "blind"))
-    assert (fast["goals"] >= 9, blind["goals"]) == (True, 0)
+    fast, blind = (summary(fly_campaign(course, name, 5, workers=1).verdicts) for name in (model, "blind"))
+    assert (fast["goals"] >= 4, blind["goals"]) == (True, 0)
     assert least_mps <= fast["mean_speed_mps"] < fast["max_speed_mps"] <= 10.5

@@ -107,4 +107,4 @@ def test_two_processes_train_one_model(forest_data, tmp_path):
     assert done.returncode == 0, done.stderr
     card = json.loads(done.stdout)
     assert (card["recipe"]["processes"], card["scores"]["held_out"]["model"]["in_view"]["auroc"] > 0.85) == (2, True)
-    assert {path.name for path in tmp_path.iterdir()} == {"m.onnx", "m.safetensors"}
+    assert {path.name for path in tmp_path.iterdir() if path.suffix != RECEIPT} == {"m.onnx", "m.safetensors"}

@@ -12,6 +12,7 @@ from genesis_perception import CollisionPredictor, Segmenter
 from synfly.datasets.rendering import render_dataset
 from synfly.training import adapting
 from synfly_core import Camera
+from synfly_core.receipts import RECEIPT
 from synfly_io.footage import Footage
 from synfly_io.pictures import write_picture
 from synfly_sim import Style, World
@@ -45,7 +46,11 @@ def test_a_killed_run_continues_and_gives_a_model_and_a_report(synfly, photos, t
     done = synfly(*arguments, "--json")
     result = json.loads(done.stdout)
     assert ("continuing from step" in done.stderr, "making footage" in done.stderr) == (True, False)
-    assert {path.name for path in tmp_path.iterdir()} == {"site.onnx", "site.safetensors", "site.html"}
+    assert {path.name for path in tmp_path.iterdir() if path.suffix != RECEIPT} == {
+        "site.onnx",
+        "site.safetensors",
+        "site.html",
+    }
     assert result["scores"]["held_out"]["model"]["in_view"]["auroc"] > 0.93
     assert any("too little" in warning for warning in result["warnings"])
     assert ("translated_by" in CollisionPredictor(model).card.recipe["data"][0]) != result["collapsed"]

@@ -66,8 +66,9 @@ def vehicle_of(graph, stack, port):
 
 @pytest.fixture
 def open_field(tmp_path):
+    """With the model that sets off at once, since these tests are about the guard."""
     (tmp_path / "field.yaml").write_text("size_m: [900, 30]\ncourse_m: 800")
-    return {"world": str(tmp_path / "field.yaml"), "seed": 1}
+    return {"world": str(tmp_path / "field.yaml"), "seed": 1, "model": "collision"}
 
 
 @pytest.mark.parametrize(("rules", "source"), [("px4", "estimator"), ("ardupilot", "controller")])
