@@ -14,6 +14,7 @@ import pytest
 from synfly.jobs.parallel import run_jobs
 from synfly_core import InputError
 from synfly_core.processes import child
+from synfly_core.receipts import RECEIPT
 from synfly_io import Dataset
 from synfly_ros.harness.local_graph import free_port
 
