@@ -113,6 +113,17 @@ def _height_m(scene: Scene, rng: Rng) -> float:
     return min(scene.world.flying_height_m + rng.uniform(-0.6, 0.5), ceiling_m)
 
 
+def _to_meet(mover_m: Array, mover_mps: Array, own_mps: Array, rng: Rng) -> tuple[Array, float]:
+    """A place and a yaw from which the camera would nearly meet the mover a little later, and has it in view."""
+    for yaw_rad in rng.uniform(-math.pi, math.pi, 20):
+        closing_mps = yaw_rotation(yaw_rad) @ own_mps - mover_mps
+        ahead_mps, left_mps, _ = closing_mps @ yaw_rotation(yaw_rad)
+        if abs(left_mps) < 0.85 * ahead_mps:
+            break
+    meets_s = rng.uniform(0.4, 3.2)
+    return (mover_m - meets_s * closing_mps)[:2] + rng.normal(0, 0.15 + 0.1 * meets_s, 2), float(yaw_rad)
+
+
 def _placed(scene: Scene, area: Array, motion: CameraPath, rng: Rng) -> CameraPath:
     solids, height_m, rate = scene.solids, _height_m(scene, rng), motion.rate.copy()
     place_m, yaw_rad = np.asarray(rng.uniform(*area)), rng.uniform(*np.radians(scene.world.view_yaw_deg))
@@ -121,7 +132,10 @@ def _placed(scene: Scene, area: Array, motion: CameraPath, rng: Rng) -> CameraPa
     movers = level_with & scene.velocities_mps.any(1)
     # Going along with a thing that moves leaves it no parallax, which is what has to be learnt.
     pacing = movers.any() and rate[0] > 1.0 and rng.random() < 0.55
-    if level_with.any() and (pacing or rng.random() < 0.65):
+    if scene.world.view_meets and movers.any():
+        mover = rng.choice(np.flatnonzero(movers))
+        place_m, yaw_rad = _to_meet(solids.centre_m[mover], scene.velocities_mps[mover], rate[:3], rng)
+    elif level_with.any() and (pacing or rng.random() < 0.65):
         weights = (movers if pacing else level_with) * solids.half_m.max(1).clip(0.2, 6.0)
         target = rng.choice(len(weights), p=weights / weights.sum())
         spot_m = solids.centre_m[target] + solids.world_from_solid[target] @ (

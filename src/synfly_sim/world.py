@@ -98,6 +98,7 @@ class World(Settings):
     view_yaw_deg: Span = (-180.0, 180.0)  # which ways `synfly render` looks
     view_within_m: Area | None = None  # and where it stands
     view_clearance_m: Size | None = None  # how near to something a clip ends
+    view_meets: bool = False  # whether clips are on a course to meet something that moves
     bare_share: float = Field(default=0.4, ge=0, le=1)  # of its clips have materials without texture
     ground_class: str = "ground"
     objects: list[Thing] = Field(default=[], max_length=500)
