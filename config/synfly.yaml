@@ -11,6 +11,8 @@
     max_acceleration_mps2: 3.0            # the model `fast` needs 7.5
     brake_mps2: 2.0                       # and 5.0
     timeout_s: 0.25                       # images, odometry, inference or avoid silent or late by this much: brake
+    floor_below_m: 0.15                   # how far under the altitude of the hand-over the vehicle may go
+    ceiling_above_m: 0.5                  # and how far over it
     twist_frame: auto                     # of odometry's velocity: body, world, or auto by its child_frame_id
 
     # avoid, detect and segment
@@ -26,6 +28,7 @@
     use_depth: false                      # true joins the depth topic's readings to what motion measures
     depth_pose: [0.0, 0.0, 0.0, 0.0, 0.0, 0.0]  # from the colour camera: m forward, left, up; degrees roll, pitch, yaw
     flying_height_m: 1.5                  # above the ground; only a one-frame model, such as collision, depends on it
+    climb: true                           # false stays level, whatever the goal's z
     arrival_m: 0.5                        # this near the goal, stop and hold
 
     # detect
@@ -41,8 +44,6 @@
     baud: 921600
     odometry_source: controller           # or estimator, if another node publishes odometry
     # fence_radius_m: 0.0                 # around the place of the first engagement; 0 is none; vehicle.launch.py has 50
-    floor_below_m: 0.15                   # how far under the altitude of the hand-over the vehicle may go
-    ceiling_above_m: 0.5                  # and how far over it
     px4_namespace: /fmu                   # for px4_msgs
     px4_offboard_loss_s: 0.0              # for px4_msgs, which cannot read COM_OF_LOSS_T: state its value here
 

@@ -12,6 +12,7 @@ from synfly_core.state import VehicleState
 _LEAST_STEADINESS = 0.78  # ten clear frames in a row, before the vehicle moves for a track: false alarms flicker
 _HIDDEN_S = 0.7  # a leader may be behind a trunk this long
 _LEAD_S = 0.8  # the pilot aims to stop at its goal, so a goal that did not run ahead would be trailed
+_HEIGHT_SLACK_M = 0.3  # a leader bobs, and its measured height with it
 _REFOUND_M, _REFOUND_MPS, _FARTHEST_REFOUND_M = 2.0, 3.0, 12.0
 
 
@@ -47,7 +48,7 @@ class Follower:
                 self.leader = nearest
         if self.leader is None:
             return None
-        x, y, _ = (self.leader.position_m - here_m).tolist()
+        x, y, z = (self.leader.position_m - here_m).tolist()
         yaw_rad = math.atan2(y, x)
         if not self._in_sight(state.time_s, tracks):
             return FollowingGoal(here_m, yaw_rad, f"track {self.leader.id} is lost: holding")
@@ -55,7 +56,8 @@ class Follower:
         lead_m = float(np.clip(_LEAD_S * self.leader.velocity_mps @ towards, 0, self._distance_m / 2))
         # Too near, it waits: backing off would be flying blind.
         gap_m = max(math.hypot(x, y) + lead_m - self._distance_m, 0.0)
-        return FollowingGoal(here_m + gap_m * towards, yaw_rad, f"following track {self.leader.id}")
+        rise_m = math.copysign(max(abs(z) - _HEIGHT_SLACK_M, 0.0), z)
+        return FollowingGoal(here_m + gap_m * towards + (0, 0, rise_m), yaw_rad, f"following track {self.leader.id}")
 
     def _in_sight(self, time_s: float, tracks: list[Track]) -> bool:
         return any(track is self.leader and time_s - track.seen_s < _HIDDEN_S for track in tracks)

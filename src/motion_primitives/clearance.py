@@ -46,10 +46,8 @@ def _stamp(table: Array, x: float, y: float, z2: float, reach: float) -> None:
 
 
 @njit(cache=True, fastmath=_FAST)
-def _tabulate(
-    depth: Array, lens: Lens, x0: float, x1: float, y0: float, y1: float, radius: float, below: float
-) -> Array:
-    """Squared distances on a grid over the box, exact up to `radius`, of the points at most `below` under the plane."""
+def _tabulate(depth: Array, lens: Lens, x0: float, x1: float, y0: float, y1: float, radius: float) -> Array:
+    """Squared distances on a grid over the box, exact up to `radius`."""
     reach = radius + 2 * _CELL_M
     table = np.full((int((x1 - x0) / _CELL_M) + 3, int((y1 - y0) / _CELL_M) + 3 + _LANES), reach * reach, np.float32)
     height, width = depth.shape
@@ -58,7 +56,7 @@ def _tabulate(
         for u in range(width):
             d = depth[v, u]
             z = (lens[6] * u + lens[7] * v + lens[8]) * d + lens[11]
-            if not (-min(radius, below) < z < radius and d > 0):
+            if not (abs(z) < radius and d > 0):
                 continue
             x = (lens[0] * u + lens[1] * v + lens[2]) * d + lens[9]
             y = (lens[3] * u + lens[4] * v + lens[5]) * d + lens[10]
@@ -107,7 +105,7 @@ def label_rollouts(depth: Array, lens: Lens, rollouts: Array, radii: Array, near
     # The grid's first and last targets bound all the others.
     x0, x1 = rollouts[:, 0, 0].min(), rollouts[:, 0, -1].max()
     y0, y1 = rollouts[:, 1, 0].min(), rollouts[:, 1, -1].max()
-    table = _tabulate(depth, lens, x0, x1, y0, y1, radii.max(), radii.max())
+    table = _tabulate(depth, lens, x0, x1, y0, y1, radii.max())
     labels = np.empty((len(rollouts), SIDE, SIDE), np.uint8)
     for n in range(len(rollouts)):
         for ix in range(SIDE):
@@ -130,16 +128,14 @@ def label_rollouts(depth: Array, lens: Lens, rollouts: Array, radii: Array, near
 
 
 @njit(cache=True, fastmath=_FAST, error_model="numpy", nogil=True)
-def rollout_gaps(
-    depth: Array, lens: Lens, rollouts: Array, radii: Array, near_m: float, spare_m: float, below_m: float
-) -> Array:
+def rollout_gaps(depth: Array, lens: Lens, rollouts: Array, radii: Array, near_m: float, spare_m: float) -> Array:
     """The room (n, 11, 11) that each rollout has to spare, up to `spare_m`. Below 0, the rule blocks it.
 
     Every pixel must have a reading.
     """
     x0, x1 = rollouts[:, 0, 0].min(), rollouts[:, 0, -1].max()
     y0, y1 = rollouts[:, 1, 0].min(), rollouts[:, 1, -1].max()
-    table = _tabulate(depth, lens, x0, x1, y0, y1, radii.max() + spare_m, below_m)
+    table = _tabulate(depth, lens, x0, x1, y0, y1, radii.max() + spare_m)
     gaps = np.empty((len(rollouts), SIDE, SIDE), np.float32)
     for n in range(len(rollouts)):
         for ix in range(SIDE):
@@ -164,7 +160,7 @@ def clearance_at(depth: Array, lens: Lens, points: Array, limit_m: float) -> Arr
     A point behind a surface has 0, and one on a pixel with no reading has NaN.
     """
     x0, y0 = points[:, 0].min(), points[:, 1].min()
-    table = _tabulate(depth, lens, x0, points[:, 0].max(), y0, points[:, 1].max(), limit_m, limit_m)
+    table = _tabulate(depth, lens, x0, points[:, 0].max(), y0, points[:, 1].max(), limit_m)
     found = np.empty(len(points), np.float32)
     for n in range(len(points)):
         x, y = points[n, 0], points[n, 1]

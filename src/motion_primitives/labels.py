@@ -54,9 +54,9 @@ class DepthFrame:
         labels = self._kernels.label_rollouts(self._depth_m, self._lens, rollouts, radii, primitives.near_m)
         return np.asarray(labels.reshape(-1, COUNT))
 
-    def gaps_m(self, rollouts: Array, radii_m: Array, near_m: float, spare_m: float, below_m: float) -> Array:
+    def gaps_m(self, rollouts: Array, radii_m: Array, near_m: float, spare_m: float) -> Array:
         """The room (n, 121) that each of `Primitives.axis_rollouts` has to spare. Below 0, it is blocked."""
-        gaps_m = self._kernels.rollout_gaps(self._depth_m, self._lens, rollouts, radii_m, near_m, spare_m, below_m)
+        gaps_m = self._kernels.rollout_gaps(self._depth_m, self._lens, rollouts, radii_m, near_m, spare_m)
         return np.asarray(gaps_m.reshape(-1, COUNT))
 
     def clearances_m(self, points_m: Array, limit_m: float) -> Array:

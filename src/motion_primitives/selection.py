@@ -38,7 +38,7 @@ class Options:
 
 class Selector:
     def __init__(self, primitives: Primitives, speed_cap_mps: float, brake_mps2: float) -> None:
-        self._targets, self._speed_cap_mps, self._brake_mps2 = primitives.targets_mps2, speed_cap_mps, brake_mps2
+        self._targets, self._speed_cap_mps, self.brake_mps2 = primitives.targets_mps2, speed_cap_mps, brake_mps2
         self._aim_m = speed_cap_mps * (_HORIZON_S + speed_cap_mps / (2 * brake_mps2)) + _AIM_BEYOND_M
         (position, _), (velocity, _) = (gains.T for gains in primitives.gains([_HORIZON_S] * 2))
         # The rows are the position and the velocity at the horizon, and the position at the end.
@@ -47,10 +47,6 @@ class Selector:
         self._change = (
             np.linalg.norm(self._targets[:, None] - self._targets, axis=-1) / primitives.max_acceleration_mps2
         )
-
-    def speeds_mps(self, velocity_mps: Array, acceleration_mps2: Array) -> Array:
-        """Of each primitive (121,), at the horizon."""
-        return _lengths(self._by_state[1] @ np.array([velocity_mps[:2], acceleration_mps2[:2]]) + self._by_target[1])
 
     def options(self, probabilities: Array, view: View, velocity_mps: Array, acceleration_mps2: Array) -> Options:
         now = velocity_mps[:2]
@@ -66,7 +62,7 @@ class Selector:
             (probabilities < PASS_PROBABILITY) & (under_cap | slows) & (unseen[1:] <= unseen_now + _SPEED_NOISE_MPS)
         )
         # Only the speed ahead lengthens the stop, or weaving would count as progress.
-        stop = position + velocity * (np.abs(velocity[:, :1]) / (2 * self._brake_mps2))
+        stop = position + velocity * (np.abs(velocity[:, :1]) / (2 * self.brake_mps2))
         risk = np.where(view.hides(end[:, 0], end[:, 1]), 0, np.fmin(probabilities, 1)).astype(np.float32)
         nearby = cv2.blur(risk.reshape(SIDE, SIDE), (5, 3)).reshape(COUNT)
         wariness_m = _NEIGHBOUR_COST_M * max(math.hypot(*now) / _WARY_ABOVE_MPS, 1.0) ** 2

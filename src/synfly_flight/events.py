@@ -35,7 +35,7 @@ class Engaged:
 @dataclass(frozen=True)
 class Goal:
     now_s: float
-    waypoints_m: Array  # (n, 2)
+    waypoints_m: Array  # (n, 3); a z of 0, or none, is the altitude of the engagement
     time_s: float | None = None  # None if it has no stamp
     frames: frozenset[str] = frozenset()  # those that it names, which must all be the odometry's
 
@@ -45,7 +45,7 @@ class FollowGoal:
     """A place behind another drone, which must keep coming. That drone is `distance_m` from it, along `yaw_rad`."""
 
     now_s: float
-    position_m: Array  # x and y
+    position_m: Array
     yaw_rad: float
     distance_m: float
     time_s: float | None = None

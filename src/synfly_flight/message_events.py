@@ -58,7 +58,7 @@ def picture_of(message: Any, camera: Camera | str, perception: Perception) -> Ar
 
 def _goal_of(now_s: float, goal: Any, follow_distance_m: float) -> events.Goal | events.FollowGoal:
     poses = getattr(goal, "poses", [goal])  # a Path, or a PoseStamped
-    waypoints_m = np.array([(part.pose.position.x, part.pose.position.y) for part in poses])
+    waypoints_m = np.array([vector_of(part.pose.position) for part in poses])
     time_s = time_of(goal, 0.0) or None
     frames = frozenset(frame_of(part) for part in (goal, *poses))
     if follow_distance_m and hasattr(goal, "pose"):

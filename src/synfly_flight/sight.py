@@ -6,8 +6,10 @@ from genesis_perception.collision.ranging.picture import RangePicture
 from motion_primitives import View
 from synfly_core import Array
 from synfly_core.state import VehicleState
+from synfly_flight.mapping.planner import Errand
 from synfly_flight.pilot.command import Fault
 from synfly_flight.pilot.looking import UNSURE
+from synfly_flight.pilot.navigator import Guidance
 from synfly_io.depth import DepthImage
 
 
@@ -26,8 +28,8 @@ class Sight:
     above_m: float = 0.0  # how far a look has taken the vehicle from the altitude that it holds
     depth: DepthImage | None = None  # the one that serves this image
     picture: RangePicture | None = None
-    low_probabilities: Array | None = None  # with less room kept below, for slow flight close over the ground
-    remembered: Array | None = None  # the primitives that something out of sight blocks
+    errand: Errand | None = None  # what the pilot wanted of the route when the image came
+    guidance: Guidance | None = None
     doubt: float = 0.0  # about the way ahead, from 0 to 1
     low: bool = False  # over the ground
     notice: str = ""  # what the user should know, though it stops nothing

@@ -8,10 +8,9 @@ from typing import overload
 
 import numpy as np
 
-from genesis_perception.collision.card import FAST
+from genesis_perception.collision.card import FAST, RANGE_TASK
 from genesis_perception.collision.perception import Perception, Query
 from genesis_perception.collision.ranging.picture import RangePicture
-from genesis_perception.collision.ranging.risk import collision_probabilities
 from synfly_core import Array, Camera, InputError
 from synfly_core.frames import IDENTITY, ORIGIN, rotation_and_position
 from synfly_core.observation import Observation, camera_pose
@@ -19,11 +18,11 @@ from synfly_core.state import VehicleState
 from synfly_core.vehicle import Vehicle
 from synfly_flight import events
 from synfly_flight.depth_input import LOST, DepthInput
-from synfly_flight.mapping.passed import Passed
 from synfly_flight.pilot.command import Command, Fault
 from synfly_flight.pilot.looking import doubt_of, is_low
+from synfly_flight.pilot.navigator import Navigator
 from synfly_flight.pilot.pilot import Pilot, PilotSettings
-from synfly_flight.pilot.steering import LOW_FLIGHT_MPS
+from synfly_flight.pilot.warm_up import compile_kernels
 from synfly_flight.safety.goal_gate import GoalGate
 from synfly_flight.safety.image_health import ImageHealth
 from synfly_flight.settings import StackSettings
@@ -33,7 +32,6 @@ _AT_REST = VehicleState(0.0, ORIGIN, IDENTITY, ORIGIN)
 _POSE_WITHIN_S = 0.12
 _NO_POSE = f"no odometry is within {_POSE_WITHIN_S:g} s of the image when it arrives, so range cannot be measured"
 _TWIST_REPLACED = "odometry's twist is empty or in another frame, so the velocity comes from its pose"
-_UNDER_M = 0.08  # the room that a low and slow vehicle keeps below itself
 
 
 @dataclass(frozen=True)
@@ -69,10 +67,13 @@ class FlightStack:
         if use_depth and not perception.takes_depth:
             raise InputError("this model answers from one colour frame, and cannot use depth: take a range model")
         self.perception, self._vehicle, self._use_depth = perception.fresh(), vehicle, use_depth
-        self._pilot = Pilot(limits.primitives, settings)
+        self._pilot = Pilot(limits.primitives, settings, vehicle.vehicle_radius_m)
         self._goals = GoalGate(self._pilot)
         self._margin_m = limits.margin_m(vehicle.vehicle_radius_m, np.array(vehicle.camera_position_m))
-        self._health, self._passed = ImageHealth(), Passed()
+        self._health = ImageHealth()
+        self.navigator = Navigator(limits.primitives, limits.vehicle_radius_m + self._margin_m)
+        if perception.task == RANGE_TASK:
+            compile_kernels()
         self._spoilt = 0  # added to the epoch, so that the perception forgets frames that proved false
         self.history = self._pilot.history  # for callers to read: only events change it
         self.depth = DepthInput(self.history, vehicle)
@@ -134,6 +135,7 @@ class FlightStack:
         sight = Sight(
             arrival.time_s, arrival.now_s, state, epoch=self.history.epoch, above_m=self._pilot.above_m(state)
         )
+        sight = replace(sight, errand=self._pilot.errand())
         if not self._use_depth:
             return sight
         depth = self.depth.at(arrival.time_s)
@@ -171,20 +173,15 @@ class FlightStack:
             return replace(sight, fault=Fault.INFERENCE_FAILED, detail=str(error))
 
     def _with_range(self, sight: Sight, query: Query, picture: RangePicture) -> Sight:
-        primitives, speed_mps = self.perception.settings.primitives, sight.state.speed_mps if sight.state else 0.0
-        sight = replace(
+        posed = sight.state if query.observation.world_from_camera is not None else None
+        return replace(
             sight,
             picture=picture,
-            doubt=doubt_of(picture, query.level_from_camera, speed_mps),
+            doubt=doubt_of(picture, query.level_from_camera, sight.state.speed_mps if sight.state else 0.0),
             low=is_low(picture, query.level_from_camera),
-            remembered=self._passed.blocks(picture, query, primitives),
+            guidance=self.navigator.step(picture, query, posed, sight.errand) if posed else None,
             notice=sight.notice if _is_timely(sight) else _NO_POSE,
         )
-        if not sight.low or speed_mps > LOW_FLIGHT_MPS + primitives.max_acceleration_mps2 / 4:
-            return sight
-        # The safety radius grows with time, which at half a metre up would block every way with the ground.
-        low = collision_probabilities(picture, query, primitives, below_m=self._vehicle.vehicle_radius_m + _UNDER_M)
-        return replace(sight, low_probabilities=low[0])
 
     def query(self, sight: Sight, image_rgb: Array, camera: Camera, depth_m: Array | None = None) -> Query:
         """The frame as the level frame sees it. Without odometry the vehicle is taken to be level and at rest."""

@@ -49,6 +49,20 @@ class MessageBuilder:
         data = self._sequence(pixels.tobytes(), "B")
         return self.new("sensor_msgs/Image", header=header, encoding=encoding, data=data, **shape)
 
+    def path(self, header: Any, places_m: Array) -> Any:
+        return self.new("nav_msgs/Path", header=header, poses=[self.pose(header, place_m) for place_m in places_m])
+
+    def cloud(self, header: Any, points_m: Array) -> Any:
+        """Points (n, 3) as float32 x, y and z."""
+        float32 = 7
+        fields = [
+            self.new("sensor_msgs/PointField", name=name, offset=4 * index, datatype=float32, count=1)
+            for index, name in enumerate("xyz")
+        ]
+        data = self._sequence(points_m.astype("<f4").tobytes(), "B")
+        shape = {"height": 1, "width": len(points_m), "point_step": 12, "row_step": len(data)}
+        return self.new("sensor_msgs/PointCloud2", header=header, fields=fields, data=data, is_dense=True, **shape)
+
     def camera_info(self, header: Any, camera: Camera) -> Any:
         return self.new(
             "sensor_msgs/CameraInfo",

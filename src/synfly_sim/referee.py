@@ -9,7 +9,7 @@ from synfly_core.state import VehicleState
 from synfly_sim.scene import Scene
 
 GOAL_M = 1.0
-Outcome = Literal["goal", "crash", "timeout"]
+Outcome = Literal["goal", "crash", "timeout", "stuck"]
 
 
 @dataclass(frozen=True)
@@ -47,6 +47,7 @@ class Referee:
             False,
         )
         self._goal_radius_m, self._allowed_s = goal_radius_m, allowed_s
+        self._stuck = False
         self._first: VehicleState | None = None
         self._last_m = goal_m
         self._distance_m = self._max_speed_mps = self._unchecked_m = 0.0
@@ -55,6 +56,10 @@ class Referee:
 
     def touch(self) -> None:
         self._touched = True
+
+    def give_up(self) -> None:
+        """The pilot has found that there is no way."""
+        self._stuck = True
 
     def observe(self, truth: VehicleState) -> None:
         if self.verdict:
@@ -77,6 +82,8 @@ class Referee:
             outcome = "crash"
         elif math.dist(truth.position_m[:2], self._goal_m[:2]) < self._goal_radius_m:
             outcome = "goal"
+        elif self._stuck:
+            outcome = "stuck"
         elif duration_s > allowed_s:
             outcome = "timeout"
         else:

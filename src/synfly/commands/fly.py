@@ -130,7 +130,7 @@ def _text(result: dict[str, Any]) -> str:
     ]
     if len(runs) > 1:
         speed = f", at a mean of {result['mean_speed_mps']:.2f} m/s" if result["goals"] else ""
-        failures = "{crashes} crashed, {timeouts} timed out".format(**result)
+        failures = "{crashes} crashed, {stuck} found no way, {timeouts} timed out".format(**result)
         lines.append(f"{result['goals']} of {len(runs)} reached the goal{speed}; {failures}")
     if "report" in result:
         lines.append(f"report: {result['report']}")

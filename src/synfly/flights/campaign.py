@@ -82,6 +82,7 @@ def summary(verdicts: Sequence[Verdict]) -> dict[str, Any]:
         "goals": outcomes.count("goal"),
         "crashes": outcomes.count("crash"),
         "timeouts": outcomes.count("timeout"),
+        "stuck": outcomes.count("stuck"),
         "success_rate": len(speeds) / len(verdicts),
         "mean_speed_mps": round(sum(speeds) / len(speeds), 3) if speeds else None,
         "max_speed_mps": max(verdict.max_speed_mps for verdict in verdicts),

@@ -144,7 +144,7 @@ class FaultyFlight(Flight):
 
     def _give_goal(self) -> None:
         goal_m = replace(self.simulator.truth, position_m=self.simulator.scene.goal_m).moved(*self._world).position_m
-        self.stack.take(events.Goal(self.simulator.truth.time_s, goal_m[None, :2]))
+        self.stack.take(events.Goal(self.simulator.truth.time_s, goal_m[None]))
 
     def _odometry(self, broken: set[Breakage], state: VehicleState) -> VehicleState | None:
         if Breakage.ESTIMATOR_RESTARTS in broken - self._broken:  # at the vehicle, and turned

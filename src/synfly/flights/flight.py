@@ -6,8 +6,9 @@ from genesis_perception.collision.baselines import BASELINES
 from genesis_perception.collision.models import open_perception
 from genesis_perception.collision.perception import Perception
 from synfly.flights.flight_log import FlightLog, Moment
+from synfly.reports.map_picture import MapView
 from synfly_core import Array
-from synfly_flight import Command, FlightStack, Guard, GuardSettings, PilotSettings, Setpoint, events
+from synfly_flight import Command, FlightStack, Guard, GuardSettings, Mode, PilotSettings, Setpoint, events
 from synfly_flight.safety.limits import limits_for
 from synfly_io.bags import BagWriter, bag_messages
 from synfly_io.depth import DepthImage
@@ -16,6 +17,8 @@ from synfly_sim.course import Course
 from synfly_sim.referee import Verdict
 from synfly_sim.simulator import Picture, Readings, Simulator
 from synfly_sim.topics import CLOCK_START_S, reading_messages
+
+_FLOOR_M, _CEILING_ABOVE_M = 0.35, 3.0
 
 
 @cache
@@ -26,7 +29,8 @@ def load_perception(model: str | None, speed_cap_mps: float) -> Perception:
 def limits_of(course: Course, model: str | None) -> dict[str, float]:
     """A simulated vehicle is as agile as its model asks."""
     primitives = load_perception(model, course.speed_cap_mps).settings.primitives
-    return {"speed_cap_mps": course.speed_cap_mps} | limits_for(primitives)
+    room = {"floor_below_m": max(course.world.flying_height_m - _FLOOR_M, 0.15), "ceiling_above_m": _CEILING_ABOVE_M}
+    return {"speed_cap_mps": course.speed_cap_mps} | room | limits_for(primitives)
 
 
 def uses_depth(course: Course, model: str | None) -> bool:
@@ -70,11 +74,13 @@ class Flight:
         command = self._answer(simulator.truth.time_s, readings)
         if command and command.setpoint:
             self._accept(command.setpoint)
+        if command and command.mode is Mode.STUCK:
+            simulator.referee.give_up()
         if self._bag:
             _record(self._bag, readings, command)
 
     def _give_goal(self) -> None:
-        self.stack.take(events.Goal(self.simulator.truth.time_s, self.simulator.scene.goal_m[None, :2]))
+        self.stack.take(events.Goal(self.simulator.truth.time_s, self.simulator.scene.goal_m[None]))
 
     def _answer(self, now_s: float, readings: Readings) -> Command | None:
         self.stack.take(events.Imu(now_s, now_s, readings.specific_force_body_mps2))
@@ -93,7 +99,7 @@ class Flight:
         if self._log and sight and sight.probabilities is not None and command.setpoint:
             image_rgb = picture.image_rgb if shown_rgb is None else shown_rgb
             commanded = command.acceleration_world_mps2, command.mode.value, answer.reason
-            self._log.add(Moment(picture.truth, image_rgb, sight.probabilities, *commanded))
+            self._log.add(Moment(picture.truth, image_rgb, sight.probabilities, *commanded, MapView.of(sight)))
         return command
 
     def _accept(self, setpoint: Setpoint) -> None:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from synfly.reports.map_picture import MapView
 from synfly_core import Array
 from synfly_core.state import VehicleState
 from synfly_core.thinning import Thinned
@@ -19,6 +20,7 @@ class Moment:
     commanded_world_mps2: Array
     mode: str
     reason: str
+    map_view: MapView | None = None
 
 
 class FlightLog:

@@ -81,7 +81,7 @@ class FollowingFlight(Flight):
             self.simulator.referee.touch()
         sightings, goal = self._spotter.step(truth.time_s, image, picture.camera, self.stack.history.at(truth.time_s))
         if goal:
-            self.stack.take(events.FollowGoal(now_s, goal.position_m[:2], goal.yaw_rad, self._distance_m))
+            self.stack.take(events.FollowGoal(now_s, goal.position_m, goal.yaw_rad, self._distance_m))
         shown = (
             draw_detections(image, [item.detection for item in sightings], [item.track_id for item in sightings])
             if self._log

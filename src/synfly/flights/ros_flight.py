@@ -7,7 +7,10 @@ from contextlib import ExitStack
 from genesis_perception.collision.baselines import BASELINES
 from synfly.flights.flight import limits_of, uses_depth
 from synfly.flights.flight_log import FlightLog, Moment
+from synfly.reports.map_picture import MapView
+from synfly_core import Array
 from synfly_core.processes import Process, child, python
+from synfly_flight import Mode
 from synfly_io.bags import BagWriter
 from synfly_ros.harness.bag_recorder import BagRecorder
 from synfly_ros.harness.local_graph import free_port, isolate, parameter_arguments, private_arguments
@@ -16,6 +19,7 @@ from synfly_ros.nodes.sim import SimNode
 from synfly_ros.runtime.node import ros_context, spinning
 from synfly_sim.course import Course
 from synfly_sim.referee import Verdict
+from synfly_sim.simulator import Picture
 
 _START_UP_S = 90.0
 
@@ -64,11 +68,20 @@ def watch_flight(
     sim: SimNode, log: FlightLog, processes: Mapping[str, Process], bag: BagWriter | None = None
 ) -> Verdict:
     """Run the simulator until its verdict, and log what `avoid` answers."""
-    recorder = Recorder(lambda picture, *answer: log.add(Moment(picture.truth, picture.image_rgb, *answer)))
+
+    def note(picture: Picture, probabilities: Array, commanded_mps2: Array, mode: str, reason: str) -> None:
+        truth = picture.truth
+        view = MapView(truth.position_m, truth.yaw_rad, recorder.points_m, recorder.route_m)
+        mapped = view if len(view.points_m) or len(view.route_m) else None
+        log.add(Moment(truth, picture.image_rgb, probabilities, commanded_mps2, mode, reason, mapped))
+
+    recorder = Recorder(note)
     sim.on_picture, deadline_s = recorder.on_picture, time.monotonic() + _START_UP_S
     with spinning(sim, recorder, *([BagRecorder(bag)] if bag else [])) as spin:
         while not (verdict := sim.simulator.referee.verdict):
             spin()
+            if recorder.mode == Mode.STUCK.value:
+                sim.simulator.referee.give_up()
             for name, process in processes.items():
                 if process.poll() is not None:
                     raise ChildProcessError(f"the {name} node ended with status {process.returncode}")

@@ -12,6 +12,7 @@ from genesis_perception.collision.scores import STATES, true_labels
 from synfly.replay.outputs import Outputs
 from synfly.replay.record import ModelRecord, Row, Snapshot
 from synfly.replay.steps import PILOT_ROLES, Step
+from synfly.reports.map_picture import MapView
 from synfly_core import Array, Camera, InputError
 from synfly_core.frames import IDENTITY, yaw_rotation
 from synfly_core.state import VehicleState
@@ -181,6 +182,8 @@ class BagRun:
                 speed_mps,
                 *acceleration.tolist(),
             )
+            if state := (sight and sight.state) or stack.history.newest:
+                row = row._replace(altitude_m=float(state.position_m[2]))
             if sight:
                 difference = None if recorded is None else math.dist(recorded.acceleration_mps2, acceleration)
                 row = row._replace(latency_s=decision.now_s - sight.time_s, difference_mps2=difference)
@@ -217,9 +220,8 @@ class BagRun:
             if sight.picture:
                 record.tally.range.add(sight.picture, depth_m)
         commanded = acceleration @ yaw_rotation(state.yaw_rad)[:2, :2] if state else None
-        return Snapshot(
-            time_s, query, sight.probabilities, commanded, labels, (), decision.message, sight.picture, depth_m
-        )
+        shown = decision.message, sight.picture, depth_m, MapView.of(sight)
+        return Snapshot(time_s, query, sight.probabilities, commanded, labels, (), *shown)
 
     def _depth_of(self, decision: _Decision) -> Array | None:
         first, stack = decision.answers[0], self._stacks[0]

@@ -45,8 +45,8 @@ class Outputs:
         if sight and (state := sight.state):
             motion = state.velocity_world_mps[:2], state.acceleration_world_mps2[:2], command.acceleration_world_mps2
             places = state.position_m + np.pad(primitives.position_gains.T[::-7] @ motion, ((0, 0), (0, 1)))
-            poses = [make.pose(header, place) for place in (state.position_m, *places[::-1])]
-            self._bag.write("/replay/commanded_path", now_s, make.new("nav_msgs/Path", header=header, poses=poses))
+            path = make.path(header, np.vstack([state.position_m, places[::-1]]))
+            self._bag.write("/replay/commanded_path", now_s, path)
 
 
 @contextmanager

@@ -17,6 +17,7 @@ from mav_detector import Detection
 from motion_primitives import BLOCKED
 from motion_primitives.grid import PASS_PROBABILITY
 from synfly.replay.drone_finder import DroneFinder
+from synfly.reports.map_picture import MapView
 from synfly_core import Array
 from synfly_core.thinning import Thinned
 from synfly_io.depth import shrunk
@@ -44,6 +45,7 @@ class Row(NamedTuple):
     blocked: int | None = None
     false_safe: int | None = None
     difference_mps2: float | None = None  # from the command that the bag recorded
+    altitude_m: float | None = None
 
 
 @dataclass(frozen=True)
@@ -57,6 +59,7 @@ class Snapshot:
     message: Any = None  # of the query's image, which may have been decoded small
     picture: RangePicture | None = None
     true_m: Array | None = None
+    map_view: MapView | None = None
 
     def small(self, finder: DroneFinder | None) -> "Snapshot":
         """As it is kept for the report. Drones are looked for in the whole image, which has the pixels to show them."""

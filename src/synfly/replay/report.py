@@ -52,7 +52,8 @@ def _model(record: ModelRecord, shared_by: int) -> dict[str, Any]:
 
 
 def _row(row: Row, reason: int) -> list[Any]:
-    return [round(row.time_s, 3), reason, None if row.speed_mps is None else round(row.speed_mps, 2), row.passed]
+    speed, altitude = (None if figure is None else round(figure, 2) for figure in (row.speed_mps, row.altitude_m))
+    return [round(row.time_s, 3), reason, speed, row.passed, altitude]
 
 
 def _picture(record: ModelRecord, snapshot: Snapshot) -> dict[str, Any]:
@@ -67,6 +68,7 @@ def _picture(record: ModelRecord, snapshot: Snapshot) -> dict[str, Any]:
         "time": round(snapshot.time_s, 3),
         "labels": None if snapshot.labels is None else "".join(map(str, snapshot.labels)),
         "ranges": _ranges(snapshot),
+        "local_map": jpeg_text(snapshot.map_view.drawn()) if snapshot.map_view else None,
     }
 
 

@@ -34,3 +34,8 @@ function showPicture(picture, limit) {
   ring(pen, column, row, cell / 4, "#000", 12);
   ring(pen, column, row, cell / 4, "#fff", 6);
 }
+
+function showLocalMap(jpeg) {
+  element("local_map").parentElement.hidden = !jpeg;
+  if (jpeg) element("local_map").src = "data:image/jpeg;base64," + jpeg;
+}

@@ -1,16 +1,17 @@
 let seed, flight, playing, timer;
 
-function drawSpeed(index) {
-  const [pen, width, height] = cleared("speed"), moments = flight.moments;
+// `name` is a canvas, and the figure of each moment that it shows.
+function drawTrace(name, index, top) {
+  const [pen, width, height] = cleared(name), moments = flight.moments;
   const x = at => 56 + (width - 72) * at / Math.max(moments.length - 1, 1);
-  const y = speed => height - 22 - (height - 54) * speed / settings.cap;
+  const y = value => height - 22 - (height - 54) * value / top;
   Object.assign(pen, {fillStyle: "#9aa6b5", font: "24px system-ui", textBaseline: "middle"});
-  for (const speed of [0, settings.cap]) {
-    line(pen, [[52, y(speed)], [width, y(speed)]], "#465264", 2);
-    pen.fillText(speed, 8, y(speed));
+  for (const value of [0, top]) {
+    line(pen, [[52, y(value)], [width, y(value)]], "#465264", 2);
+    pen.fillText(value, 8, y(value));
   }
-  line(pen, moments.map((moment, at) => [x(at), y(moment.speed)]), "#5ab0ff", 4);
-  ring(pen, x(index), y(moments[index].speed), 4, "#fff", 8);
+  line(pen, moments.map((moment, at) => [x(at), y(moment[name])]), "#5ab0ff", 4);
+  ring(pen, x(index), y(moments[index][name]), 4, "#fff", 8);
 }
 
 function drawMap(index) {
@@ -26,16 +27,11 @@ function drawMap(index) {
     line(pen, [[middleX + at, middleY - reach], [middleX + at, middleY + reach]], "#29313d", 2 / scale);
     line(pen, [[middleX - reach, middleY + at], [middleX + reach, middleY + at]], "#29313d", 2 / scale);
   }
-  pen.fillStyle = "#c2a878";
-  for (const [box, x, y, halfLength, halfWidth, turn] of flight.map.shapes) {
-    const a = Math.max(halfLength, 2 / scale), b = Math.max(halfWidth, 2 / scale);
-    pen.save();
-    pen.translate(x, y);
-    pen.rotate(turn);
-    pen.beginPath();
-    if (box) pen.rect(-a, -b, 2 * a, 2 * b); else pen.arc(0, 0, a, 0, 2 * Math.PI);
+  const time = flight.moments[index].time;
+  for (const {corners, velocity: [east, north], hit} of flight.map.shapes) {
+    pen.fillStyle = hit ? "#ff6b63" : "#c2a878";
+    line(pen, [...corners, corners[0]].map(([x, y]) => [x + east * time, y + north * time]), pen.fillStyle, 3 / scale);
     pen.fill();
-    pen.restore();
   }
   ring(pen, ...flight.map.goal, 1, "#28e178", 4 / scale);
   line(pen, track, "#465264", 4 / scale);
@@ -52,7 +48,9 @@ function show(index) {
     `${moment.speed.toFixed(1)} m/s, ${moment.mode}: ${moment.reason}`;
   element("play").textContent = playing ? "Pause" : "Play";
   showPicture(moment, settings.grid);
-  drawSpeed(index);
+  showLocalMap(moment.local_map);
+  drawTrace("speed", index, settings.cap);
+  drawTrace("height", index, Math.ceil(Math.max(...moments.map(each => each.height))));
   drawMap(index);
   clearTimeout(timer);
   if (playing) timer = setTimeout(() => show(next ? index + 1 : 0), next ? 1000 * (next.time - moment.time) : 1500);
@@ -61,6 +59,7 @@ function show(index) {
 function watch(chosen) {
   [seed, flight, playing] = [chosen, replays[chosen], true];
   element("scrub").max = flight.moments.length - 1;
+  element("hit").textContent = flight.map.hit && `It hit the ${flight.map.hit}.`;
   show(0);
 }
 
@@ -69,4 +68,4 @@ element("scrub").oninput = () => { playing = false; show(+element("scrub").value
 for (const button of document.querySelectorAll("[data-seed]")) {
   button.onclick = () => { watch(button.dataset.seed); scrollTo(0, 0); };
 }
-watch(Object.keys(replays)[0]);
+watch(first);

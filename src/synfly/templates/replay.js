@@ -1,6 +1,6 @@
-const MODES = {flying: "#28e178", braking: "#ff6b63", searching: "#ffd60a"};
+const MODES = {flying: "#28e178", braking: "#ff6b63", searching: "#ffd60a", stuck: "#ffd60a"};
 const LINES = ["#5ab0ff", "#ffa94d", "#d599ff", "#63e6be"], MOST_EVENTS = 200;
-const [TIME, REASON, SPEED, PASSED] = [0, 1, 2, 3];
+const [TIME, REASON, SPEED, PASSED, ALTITUDE] = [0, 1, 2, 3, 4];
 let model = models[0], timer;
 const start = Math.min(0, model.rows[0][TIME]), end = Math.max(model.rows.at(-1)[TIME], 0.001);
 
@@ -73,13 +73,14 @@ function showRanges(ranges) {
 function show(time) {
   const row = model.rows.findLast(each => each[TIME] <= time + 1e-6) ?? model.rows[0];
   const picture = model.pictures.reduce((best, each) => Math.abs(each.time - time) < Math.abs(best.time - time) ? each : best);
-  const speed = row[SPEED] === null ? "" : `, ${row[SPEED].toFixed(1)} m/s`;
+  const speed = row[SPEED] === null ? "" : `, ${row[SPEED].toFixed(1)} m/s, ${row[ALTITUDE]?.toFixed(1)} m up`;
   element("scrub").value = time;
   element("status").textContent = timed
     ? `${time.toFixed(2)} s${speed}, ${model.reasons[row[REASON]].join(": ")}. The picture is from ${picture.time.toFixed(2)} s.`
     : `Frame ${picture.time}, at one of the sampled states.`;
   showPicture(picture, model.grid);
   showRanges(picture.ranges);
+  showLocalMap(picture.local_map);
   drawTimeline(time);
 }
 

@@ -14,6 +14,7 @@ class Mode(str, Enum):
     BRAKING = "braking"
     SEARCHING = "searching"
     ARRIVED = "arrived"
+    STUCK = "stuck"
 
 
 class Fault(str, Enum):
@@ -38,6 +39,18 @@ class Fault(str, Enum):
 
     def explained(self, detail: str) -> str:
         return f"{self.value} ({detail})" if detail else self.value
+
+
+@dataclass(frozen=True)
+class Decision:
+    """With neither a primitive nor a velocity, the vehicle brakes and holds."""
+
+    mode: Mode
+    reason: str
+    yaw_rad: float | None = None  # None keeps the last
+    primitive: int | None = None
+    climb_mps: float = 0.0
+    velocity_world_mps: Array | None = None  # x and y
 
 
 @dataclass(frozen=True)

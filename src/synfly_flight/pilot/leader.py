@@ -7,8 +7,7 @@ from motion_primitives.view import View
 from synfly_core import Array
 from synfly_core.frames import wrap_angle
 from synfly_core.state import VehicleState
-from synfly_flight.pilot.command import Mode
-from synfly_flight.pilot.steering import Decision
+from synfly_flight.pilot.command import Decision, Mode
 
 _FRESH_S = 0.5
 _INSET_RAD = math.radians(15)

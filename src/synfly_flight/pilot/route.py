@@ -23,10 +23,15 @@ class Route:
         self._next = 0
         self._detours_m: list[Array] = []
         self._stuck_at_m = math.inf  # from the waypoint
-        self._searched_m = waypoints_m[0]
+        self._searched_m = waypoints_m[0, :2]
         self._tries = 0
         self._side = 0
         self._dead_ends_m: deque[Array] = deque(maxlen=_TRIES_A_SIDE)
+
+    @property
+    def waypoint_m(self) -> Array:
+        """The next one."""
+        return np.asarray(self.waypoints_m[self._next])
 
     @property
     def detouring(self) -> bool:
@@ -44,22 +49,24 @@ class Route:
 
     def carry(self, jump: Jump) -> None:
         """Keep to the same places, under their new numbers."""
-        self.waypoints_m, self._searched_m = jump.carried(self.waypoints_m), jump.carried(self._searched_m)
+        heights_m = np.where(self.waypoints_m[:, 2] == 0, 0, self.waypoints_m[:, 2] + jump.shift_m[2])
+        self.waypoints_m = np.column_stack([jump.carried(self.waypoints_m[:, :2]), heights_m])
+        self._searched_m = jump.carried(self._searched_m)
         self._detours_m = list(map(jump.carried, self._detours_m))
         self._dead_ends_m = deque(map(jump.carried, self._dead_ends_m), _TRIES_A_SIDE)
 
-    def aim_m(self, position_m: Array, arrival_m: float) -> Array:
+    def aim_m(self, position_m: Array, arrival_m: float, at_height: bool = True) -> Array:
         """Tick off what has been reached, and return the point to head for."""
         last = len(self.waypoints_m) - 1
-        while self._next < last and self._remaining_m(position_m) < _PASS_M:
+        while at_height and self._next < last and self._remaining_m(position_m) < _PASS_M:
             self._next, self._tries, self._detours_m = self._next + 1, 0, []
-        if self._next == last and self._remaining_m(position_m) < arrival_m:
+        if at_height and self._next == last and self._remaining_m(position_m) < arrival_m:
             self.arrived = True
         if self._remaining_m(position_m) < self._stuck_at_m - _GAINED_M:
             self._tries = 0
         if self._detours_m and math.dist(self._detours_m[0], position_m) < _DETOUR_PASS_M:
             del self._detours_m[0]
-        return np.asarray(self._detours_m[0] if self._detours_m else self.waypoints_m[self._next])
+        return np.asarray(self._detours_m[0] if self._detours_m else self.waypoint_m[:2])
 
     def side_to_search(self, position_m: Array, freer_side: int) -> int:
         """+1 for left or -1 for right. One side is kept until the obstacle is passed, or the vehicle would dither."""
@@ -77,7 +84,7 @@ class Route:
         length_m = min(_FIRST_DETOUR_M + _LONGER_EACH_TIME_M * (self._tries - 1), _LONGEST_DETOUR_M)
         way = np.array([math.cos(bearing_rad), math.sin(bearing_rad)])
         self._detours_m = [position_m + length_m * way]
-        onward = (self.waypoints_m[self._next] - position_m) / max(self._remaining_m(position_m), 1e-6)
+        onward = (self.waypoint_m[:2] - position_m) / max(self._remaining_m(position_m), 1e-6)
         if way @ onward < _BACKWARDS:
             # Out of a dead end, and then aside, or the way to the goal would lead straight back in.
             self._dead_ends_m.append(position_m)
@@ -87,4 +94,4 @@ class Route:
             self._detours_m = [retreat_m, retreat_m + side * _ASIDE_M * left]
 
     def _remaining_m(self, position_m: Array) -> float:
-        return math.dist(self.waypoints_m[self._next], position_m)
+        return math.dist(self.waypoint_m[:2], position_m)

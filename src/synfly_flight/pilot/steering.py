@@ -1,24 +1,18 @@
-"""The pilot's decisions while all is well: fly, slow down, or turn on the spot to look for a way."""
+"""The pilot's decisions without a map, for models that answer from one frame: fly, slow down, or turn to look."""
 
 import math
-from dataclasses import dataclass, replace
 
 import numpy as np
 
 from motion_primitives.grid import SIDE
 from motion_primitives.selection import Options, Selector
-from motion_primitives.view import View
 from synfly_core import Array
 from synfly_core.frames import wrap_angle, yaw_rotation
 from synfly_core.state import VehicleState
-from synfly_flight.pilot.command import Mode
-from synfly_flight.pilot.looking import LOOK_S, Caution
+from synfly_flight.pilot.command import Decision, Mode
 from synfly_flight.pilot.route import Route
 from synfly_flight.sight import Sight
 
-LOW_FLIGHT_MPS = 2.0  # under this, less room is kept below
-_REMEMBERED_RISK = 0.6
-_EASED_MPS = 0.4  # how much a vehicle in doubt slows by a primitive's horizon
 _SLOW_MPS = 0.6
 _STOPPED_MPS = 0.3
 _WAY_M = 1.1  # a slow vehicle moves only along a primitive this long, which the camera has really seen
@@ -26,22 +20,13 @@ _OPENING_M, _OPENING_RAD = 1.5, math.radians(15)  # what ends a search
 _FACING_RAD = math.radians(25)
 _SURE_S = 0.15  # an opening must last this long: a long search would otherwise end on the network's worst frame
 _PATIENCE_S = 0.3  # before a search starts
-_TURN_LEAD_RAD, _UNSURE_TURN_LEAD_RAD = 0.5, 0.15  # what has just come into view takes time to measure
-
-
-@dataclass(frozen=True)
-class Decision:
-    mode: Mode
-    reason: str
-    yaw_rad: float | None = None  # None keeps the last
-    primitive: int | None = None  # None brakes straight and holds
+_TURN_LEAD_RAD = 0.5
 
 
 class Steering:
     def __init__(self, selector: Selector, speed_cap_mps: float) -> None:
-        self._selector, self._speed_cap_mps, self._caution = selector, speed_cap_mps, Caution()
+        self._selector = selector
         self._creep = min(speed_cap_mps / (2 * _SLOW_MPS), 1.0)  # under a low cap, "slow" and "long" shrink too
-        self.began_low: bool | None = None  # at the first move since engagement
         self.reset()
 
     def reset(self) -> None:
@@ -49,17 +34,15 @@ class Steering:
         self._side = 0  # of the search under way
         self._flew_s = self._closed_s = -math.inf  # when there last was a way, and when there last was no opening
         self._turned_rad = self._last_yaw_rad = 0.0
-        self._unsure = False
-        self._looking_since_s: float | None = None
 
     def decide(self, sight: Sight, route: Route, aim_m: Array) -> Decision:
-        state, self._unsure = sight.state, sight.unsure
+        state = sight.state
         if state is None or sight.probabilities is None or sight.view is None:
             return Decision(Mode.BRAKING, "nothing was made of the image")
         level_from_world = yaw_rotation(-state.yaw_rad)
         velocity = level_from_world @ state.velocity_world_mps
-        options = self._options(
-            sight, sight.probabilities, sight.view, velocity, level_from_world @ state.acceleration_world_mps2
+        options = self._selector.options(
+            sight.probabilities, sight.view, velocity, level_from_world @ state.acceleration_world_mps2
         )
         goal = level_from_world[:2, :2] @ (aim_m - state.position_m[:2])
         decision = (
@@ -68,25 +51,7 @@ class Steering:
         self._previous = decision.primitive
         if decision.mode is Mode.FLYING:
             self._flew_s = state.time_s
-            self.began_low = sight.low if self.began_low is None else self.began_low
-        if decision.mode is Mode.FLYING or decision.yaw_rad is not None:
-            self._looking_since_s = None
         return decision
-
-    def _options(self, sight: Sight, probabilities: Array, view: View, velocity: Array, acceleration: Array) -> Options:
-        speeds_mps = self._selector.speeds_mps(velocity, acceleration)
-        # A vehicle that was engaged higher up has met rising ground, and must not creep closer to it.
-        if sight.low_probabilities is not None and self.began_low is not False:
-            probabilities = np.where(speeds_mps < LOW_FLIGHT_MPS, sight.low_probabilities, probabilities)
-        if sight.remembered is not None:
-            probabilities = np.maximum(probabilities, _REMEMBERED_RISK * sight.remembered)
-        options = self._selector.options(probabilities, view, velocity, acceleration)
-        share = self._caution.speed_share(sight.time_s, sight.doubt)
-        if share == 1:
-            return options
-        limit_mps = max(share * self._speed_cap_mps, _SLOW_MPS + _EASED_MPS / 2, math.hypot(*velocity[:2]) - _EASED_MPS)
-        careful = options.allowed & (speeds_mps <= limit_mps)
-        return replace(options, allowed=careful) if careful.any() else options
 
     def _fly(self, state: VehicleState, options: Options, velocity: Array, goal: Array, route: Route) -> Decision:
         among, distance_m, slow = options.allowed, math.hypot(*goal), state.speed_mps < _SLOW_MPS * self._creep
@@ -105,9 +70,9 @@ class Steering:
             shunned = (route.shunned_m - state.position_m[:2]) @ yaw_rotation(state.yaw_rad)[:2, :2]
             index = self._selector.best(options, among, goal, shunned, self._previous)
             reason = "going round an obstacle" if route.detouring else "heading for the goal"
-            return Decision(Mode.FLYING, reason, _travel_yaw(state, options, index), index)
+            return Decision(Mode.FLYING, reason, travel_yaw(state, options, index), index)
         safest = self._selector.least_likely_collision(options, velocity)
-        yaw_rad = None if safest is None else _travel_yaw(state, options, safest)
+        yaw_rad = None if safest is None else travel_yaw(state, options, safest)
         return Decision(Mode.BRAKING, "no primitive is free", yaw_rad, safest)
 
     def _face(self, state: VehicleState, bearing_rad: float) -> Decision:
@@ -118,10 +83,6 @@ class Steering:
     def _start_search(self, state: VehicleState, options: Options, route: Route, bearing_rad: float) -> Decision:
         if state.speed_mps > _STOPPED_MPS * self._creep or state.time_s - self._flew_s < _PATIENCE_S:
             return Decision(Mode.BRAKING, "no free primitive makes progress")
-        if self._looking_since_s is None:
-            self._looking_since_s = state.time_s
-        if self._unsure and state.time_s - self._looking_since_s < LOOK_S:
-            return Decision(Mode.SEARCHING, "moving a little to measure the way ahead")
         risk = np.fmin(options.probabilities, 1.0).reshape(SIDE, SIDE)[SIDE // 2 + 1 :].sum(0)
         left_is_freer = risk[SIDE // 2 + 1 :].sum() - 0.1 * bearing_rad <= risk[: SIDE // 2].sum()
         self._side = route.side_to_search(state.position_m[:2], 1 if left_is_freer else -1)
@@ -136,8 +97,7 @@ class Steering:
         openings = options.allowed & (reach >= needed_m * self._creep) & (np.abs(bearings) < _OPENING_RAD)
         if not openings.any():
             self._closed_s = state.time_s
-            lead_rad = _UNSURE_TURN_LEAD_RAD if self._unsure else _TURN_LEAD_RAD
-            return Decision(Mode.SEARCHING, "turning to look for a way", state.yaw_rad + self._side * lead_rad)
+            return Decision(Mode.SEARCHING, "turning to look for a way", state.yaw_rad + self._side * _TURN_LEAD_RAD)
         # The opening farthest round keeps the most room from what was in the way.
         index = int(np.where(openings, self._side * bearings + reach, -np.inf).argmax())
         yaw_rad = state.yaw_rad + bearings[index]
@@ -148,7 +108,7 @@ class Steering:
         return Decision(Mode.FLYING, "going round an obstacle", yaw_rad, index)
 
 
-def _travel_yaw(state: VehicleState, options: Options, index: int) -> float | None:
+def travel_yaw(state: VehicleState, options: Options, index: int) -> float | None:
     x, y = options.velocity_mps[index].tolist()
     # The direction of a crawl is mostly noise, and the camera should not swing round to it.
     return state.yaw_rad + math.atan2(y, x) if math.hypot(x, y) > 0.25 else None

@@ -14,9 +14,6 @@ _MEASURED_S = 1.0  # across a longer silence, a jump of the estimate cannot be t
 
 class GuardSettings(Limits):
     fence_radius_m: float = Field(default=0.0, ge=0)  # around the place of the first engagement; 0 is no fence
-    # The guard sees neither ground nor roof. It knows only that the pilot found room where they handed over.
-    floor_below_m: float = Field(default=0.15, ge=0.1)
-    ceiling_above_m: float = Field(default=0.5, ge=0.2)
 
 
 class Bounds:

@@ -16,6 +16,9 @@ class Limits(Settings):
     max_acceleration_mps2: float = Field(default=3.0, ge=0.5, le=30)
     brake_mps2: float = Field(default=2.0, ge=0.5, le=20)
     timeout_s: float = Field(default=0.25, ge=0.05, le=1)  # for images, odometry, inference and setpoints alike
+    # The guard sees neither ground nor roof. It knows only that the pilot found room where they handed over.
+    floor_below_m: float = Field(default=0.15, ge=0.1)
+    ceiling_above_m: float = Field(default=0.5, ge=0.2)
 
     def check(self, primitives: Primitives) -> None:
         """A primitive is safe only if the vehicle flies it as it was judged, and can stop on ground that was seen."""

@@ -4,10 +4,12 @@ from collections import OrderedDict
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
 from diagnostic_msgs.msg import DiagnosticArray
 from geometry_msgs.msg import AccelStamped
+from nav_msgs.msg import Path
 from rclpy.time import Time
-from sensor_msgs.msg import Image
+from sensor_msgs.msg import Image, PointCloud2
 
 from synfly_core import Array
 from synfly_io.image_messages import pixels_from_message
@@ -19,16 +21,32 @@ _PENDING = 30
 
 
 class Recorder(SynflyNode):
-    """Calls `on_answer` with the picture, its probabilities, the commanded acceleration, the mode and the reason."""
+    """Calls `on_answer` with the picture, its probabilities, the commanded acceleration, the mode and the reason.
+
+    `points_m` and `route_m` are the last map and plan, and `mode` is the last that was heard.
+    """
 
     def __init__(self, on_answer: Callable[[Picture, Array, Array, str, str], None]) -> None:
         super().__init__("recorder")
         self._on_answer = on_answer
         self._parts: OrderedDict[int, dict[str, Any]] = OrderedDict()
         self._status = {"mode": "waiting", "reason": "starting"}
+        self.points_m = self.route_m = np.zeros((0, 3))
+        self.create_subscription(PointCloud2, "local_map", self._on_map, 1)
+        self.create_subscription(Path, "plan", self._on_plan, 1)
         self.create_subscription(Image, "collision_probability", self._on_grid, RELIABLE)
         self.create_subscription(AccelStamped, "cmd_accel", self._on_command, RELIABLE)
         self.create_subscription(DiagnosticArray, "/diagnostics", self._on_diagnostics, RELIABLE)
+
+    @property
+    def mode(self) -> str:
+        return self._status["mode"]
+
+    def _on_map(self, message: PointCloud2) -> None:
+        self.points_m = np.frombuffer(message.data, "<f4").reshape(-1, 3)
+
+    def _on_plan(self, message: Path) -> None:
+        self.route_m = np.reshape([vector_of(step.pose.position) for step in message.poses], (-1, 3))
 
     def on_picture(self, stamp_ns: int, picture: Picture) -> None:
         self._parts[stamp_ns] = {"picture": picture}

@@ -1,11 +1,13 @@
 """What `avoid` shows of each frame. Pictures and markers are drawn only while someone subscribes."""
 
+import math
 from itertools import pairwise
 from typing import Any
 
 import cv2
 import numpy as np
-from sensor_msgs.msg import Image
+from nav_msgs.msg import Path
+from sensor_msgs.msg import Image, PointCloud2
 from std_msgs.msg import ColorRGBA, Header
 from visualization_msgs.msg import Marker, MarkerArray
 
@@ -18,7 +20,8 @@ from synfly_io.image_messages import rgb_from_message
 from synfly_ros.runtime.messages import messages
 from synfly_ros.runtime.node import RELIABLE, SynflyNode
 
-_MARKER_STRIDE = 6
+_MARKER_STRIDE, _PLAN_STRIDE = 6, 2
+_MAP_PERIOD_S = 0.2
 
 
 class AvoidDisplay:
@@ -28,6 +31,9 @@ class AvoidDisplay:
         self._markers = node.create_publisher(MarkerArray, "primitives", 1)
         self._picture = node.create_publisher(Image, "debug_image", 1)
         self._range = node.create_publisher(Image, "range_image", 1)
+        self._map = node.create_publisher(PointCloud2, "local_map", 1)
+        self._plan = node.create_publisher(Path, "plan", 1)
+        self._mapped_s = -math.inf
 
     def show(self, frame: Any, world_frame: str, camera: Camera | str, sight: Sight, command: Command) -> None:
         """Where there is no prediction, as without a calibration, everything shows as blocked."""
@@ -38,12 +44,21 @@ class AvoidDisplay:
             self._range.publish(messages.image(header, sight.picture.small()))
         if self._picture.get_subscription_count():
             self._picture.publish(messages.image(header, self._drawn(rgb_from_message(frame), camera, sight, command)))
+        if sight.guidance and abs(sight.time_s - self._mapped_s) >= _MAP_PERIOD_S:
+            self._mapped_s = sight.time_s
+            self._show_map(Header(stamp=header.stamp, frame_id=world_frame), sight.guidance.route_m)
         if self._markers.get_subscription_count() and sight.state:
             state, turn = sight.state, yaw_rotation(sight.state.yaw_rad)
             paths = self._primitives.rollouts(state.velocity_world_mps @ turn, state.acceleration_world_mps2 @ turn)
             paths = state.position_m + paths[:, ::-_MARKER_STRIDE] @ turn.T[:2]
             world = Header(stamp=header.stamp, frame_id=world_frame)
             self._markers.publish(_markers(world, paths, probabilities, command.primitive))
+
+    def _show_map(self, header: Header, route_m: Array) -> None:
+        if self._map.get_subscription_count():
+            self._map.publish(messages.cloud(header, self._stack.navigator.map.solid_m()))
+        if self._plan.get_subscription_count():
+            self._plan.publish(messages.path(header, route_m[::-_PLAN_STRIDE][::-1]))
 
     def _drawn(self, image_rgb: Array, camera: Camera | str, sight: Sight, command: Command) -> Array:
         if isinstance(camera, Camera) and sight.probabilities is not None:

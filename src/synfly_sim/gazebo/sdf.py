@@ -18,6 +18,7 @@ from synfly_sim.scene import BOX, GROUND_CLASS, ROOM_SOLIDS, Scene, Solids
 
 PHYSICS_STEP_S = 0.004
 _GROUND_MARGIN_M, _SHADOW_MARGIN_M = 150.0, 8.0
+_TOUCHABLE_ABOVE_M = 3.6  # the start. What is higher is above the ceiling, and would only slow the physics.
 _GROUND_PX, _SHADE = 2048, 130
 _SYSTEMS = {
     "physics": "Physics",
@@ -47,27 +48,44 @@ def scene_sdf(scene: Scene, rng: np.random.Generator, folder: Path, site: int | 
     light = {"direction": -sun, "sun": rng.uniform(0.5, 1.0), "ambient": rng.uniform(0.45, 0.7)}
     middle_m, side_m = scene.corners_m.mean(0), np.ptp(scene.corners_m, axis=0).max() + 2 * _SHADOW_MARGIN_M
     tile, tile_m = painted("floor" if indoors else "ground")
-    casters = scene.solids.take(np.arange(len(scene.solids.shape)) >= (ROOM_SOLIDS if indoors else 0))
+    inside = np.arange(len(scene.solids.shape)) >= (ROOM_SOLIDS if indoors else 0)
+    casters = scene.solids.take(inside & ~scene.velocities_mps.any(1))
     shaded = _with_shadows(tile, tile_m, outlines(casters), sun, middle_m, side_m)
     plain = _slab(middle_m, side_m + 2 * _GROUND_MARGIN_M, -0.03)
     layers = [(_slab(middle_m, side_m, 0.0), shaded, side_m), (plain, tile, tile_m)]
-    for class_id in np.unique(scene.solids.class_id):
-        layers.append((scene.solids.take(scene.solids.class_id == class_id), *painted(classes[class_id])))
+    paints = {class_id: painted(classes[class_id]) for class_id in np.unique(scene.solids.class_id)}
+    models = []
+    for velocity_mps in np.unique(np.vstack([np.zeros(3), scene.velocities_mps]), axis=0):
+        solids, still = scene.solids.take((scene.velocities_mps == velocity_mps).all(1)), not velocity_mps.any()
+        parts = [(solids.take(solids.class_id == kind), *paints[kind]) for kind in np.unique(solids.class_id)]
+        solids = Solids(*map(np.concatenate, zip(plain, solids, strict=True))) if still else solids
+        models.append(
+            {
+                "velocity": None if still else velocity_mps,
+                "visuals": _visuals(layers * still + parts, folder / f"model_{len(models)}"),
+                "collisions": _collisions(solids, scene.start_m[2] + _TOUCHABLE_ABOVE_M),
+            }
+        )
+    sky = np.array([0.55, 0.7, 0.92]) + rng.random() * np.array([0.3, 0.15, -0.04])
+    return _element("world.sdf", models=models, light=light, sky=sky)
+
+
+def _visuals(layers: list[tuple[Solids, Array, float]], stem: Path) -> list[dict[str, Any]]:
     visuals = []
     for index, (solids, tile, tile_m) in enumerate(layers):
-        mesh, texture = folder / f"layer_{index}.obj", folder / f"layer_{index}.png"
+        mesh, texture = (stem.with_name(f"{stem.name}_{index}{suffix}") for suffix in (".obj", ".png"))
         mesh.write_text(obj_text(solids, tile_m), encoding="ascii")
         texture.write_bytes(cv2.imencode(".png", tile[..., ::-1])[1].tobytes())
         visuals.append({"label": solids.class_id[0], "mesh": mesh, "texture": texture})
-    solids = Solids(*map(np.concatenate, zip(plain, scene.solids, strict=True)))
-    # What is far above the flying height cannot be touched, and would only slow the physics.
+    return visuals
+
+
+def _collisions(solids: Solids, below_m: float) -> list[dict[str, Any]]:
     lowest_m = solids.centre_m[:, 2] - (np.abs(solids.world_from_solid[:, 2]) * solids.half_m).sum(1)
-    collisions = [
+    return [
         {"shape": shape, "pose": (*centre, *mat2euler(axes)), "size": 2 * half}
-        for shape, _, centre, half, axes in zip(*solids.take(lowest_m < scene.start_m[2] + 1.5), strict=True)
+        for shape, _, centre, half, axes in zip(*solids.take(lowest_m < below_m), strict=True)
     ]
-    sky = np.array([0.55, 0.7, 0.92]) + rng.random() * np.array([0.3, 0.15, -0.04])
-    return _element("world.sdf", visuals=visuals, collisions=collisions, light=light, sky=sky)
 
 
 def _slab(middle_m: Array, side_m: float, top_m: float) -> Solids:

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
-from synfly_core import Array, InputError
+from synfly_core import Array
 from synfly_core.frames import GRAVITY_MPS2
 from synfly_core.state import StateHistory, VehicleState
 from synfly_flight import Target
@@ -102,10 +102,6 @@ def gazebo_simulator(
 ) -> Iterator[GazeboSimulator]:
     """The vehicle starts in a hover, facing the goal. `speed` is the most simulated seconds a second."""
     scene, vehicle, own = course.scene(), course.vehicle, course.own_world
-    if scene.moves:
-        raise InputError(
-            f"the world '{course.world.name}' has things that move, which only the built-in simulator flies"
-        )
     topics = {records.COLOUR: "Image", records.ODOMETRY: "Odometry", records.IMU: "IMU", records.CONTACTS: "Contacts"}
     with tempfile.TemporaryDirectory(prefix="synfly-") as name:
         path, (east, north, _) = Path(name) / "world.sdf", scene.goal_m - scene.start_m

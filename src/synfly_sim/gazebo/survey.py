@@ -3,7 +3,10 @@
 import math
 import tempfile
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
+
+import numpy as np
 
 from synfly_core import Array, Camera
 from synfly_core.frames import quaternion_from_rotation
@@ -22,6 +25,7 @@ _CAMERAS = records.COLOUR, records.DEPTH, records.CLASSES
 def survey(world: World, camera: Camera, site: int | None, seed: int, scene_number: int) -> Iterator[Frame]:
     rng = scene_rng(world, "gazebo", seed, scene_number)
     scene = build_scene(world, rng)
+    scene = replace(scene, velocities_mps=np.zeros_like(scene.velocities_mps))  # its views are chosen for time 0
     with tempfile.TemporaryDirectory(prefix="synfly-") as name:
         path = Path(name) / "world.sdf"
         rig = {

@@ -1,5 +1,6 @@
 """A range picture: for each direction of a camera, the likely depth and how far off that may be."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -26,6 +27,7 @@ def depth_of(remoteness: Array) -> Array:
 class RangePicture:
     lens: Lens
     depths_m: Array  # float32 (3, rows, columns), at `SHARES`: of the nearest surface in the cell, along the axis
+    measured_to_m: float = math.inf  # by the baseline: no near depth from motion is past this
 
     @property
     def near_m(self) -> Array:

@@ -43,7 +43,7 @@ class Ranger:
         depths_m[0] = np.minimum(depths_m[0], _measured_to_m(baseline_px))
         if observation.depth_m is not None:
             depths_m = with_readings(depths_m, lens.readings(observation.depth_m))
-        return RangePicture(lens, depths_m)
+        return RangePicture(lens, depths_m, _measured_to_m(baseline_px))
 
     def _run_for(self, lens: Lens, epoch: int) -> _Run:
         """Nothing is matched across a jump of the estimator, or a change of camera."""

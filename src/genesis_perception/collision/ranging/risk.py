@@ -21,18 +21,21 @@ _SPARE_M = 0.15  # a wider gap counts as this
 _METRES_PER_LOGIT = 0.04  # beyond the first and the last of the three
 
 
-def collision_probabilities(
-    picture: RangePicture, query: Query, primitives: Primitives, below_m: float = math.inf
-) -> Array:
-    """float32 (n, 121) for the query's states. Whatever lies more than `below_m` under the vehicle is left out."""
+def wary_depth_m(picture: RangePicture) -> Array:
+    """A way that is clear of every surface at this depth has a probability of collision below 0.05."""
+    return np.asarray(picture.near_m * (picture.near_m / picture.likely_m) ** _WIDENING)
+
+
+def collision_probabilities(picture: RangePicture, query: Query, primitives: Primitives) -> Array:
+    """float32 (n, 121) for the query's states."""
     rollouts = primitives.axis_rollouts(query.velocity_mps, query.acceleration_mps2)
     radii_m = primitives.radii(query.velocity_mps) + query.margin_m
 
     def gaps_m(depth_m: Array) -> Array:
         frame = DepthFrame(depth_m, picture.lens.cells, query.level_from_camera, query.camera_position_m)
-        return frame.gaps_m(rollouts, radii_m, primitives.near_m, _SPARE_M, below_m)
+        return frame.gaps_m(rollouts, radii_m, primitives.near_m, _SPARE_M)
 
-    wary_m = picture.near_m * (picture.near_m / picture.likely_m) ** _WIDENING
+    wary_m = wary_depth_m(picture)
     near_m, likely_m = gaps_m(wary_m), gaps_m(picture.likely_m)
     between_m = gaps_m(np.sqrt(wary_m * picture.likely_m))
     # What is blocked at any depth is at least that likely, even if a nearer surface would have been missed.

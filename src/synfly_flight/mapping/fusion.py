@@ -1,0 +1,160 @@
+"""The compiled steps that put one range picture into the grid.
+
+`pose` is `world_from_optical`, and `lens` holds fx, fy, cx and cy of the picture's cells.
+"""
+
+import numpy as np
+
+from synfly_core import Array
+from synfly_flight.mapping.grid import (
+    CUBE_M,
+    EVIDENCE,
+    LAYERS,
+    MOST_POINTS,
+    SEEN_AT,
+    SEEN_FROM,
+    SIDE,
+    SOLID,
+    Grid,
+    X,
+    Y,
+    Z,
+    index_at,
+    inlined,
+    kernel,
+    weigh,
+)
+
+SURE = 1.45  # the likely depth over the near one
+_MARKED_WITHIN_M, _FREED_WITHIN_M, _DOUBTED_WITHIN_M = 8.0, 5.0, 3.5
+_STEP_M = 0.75 * CUBE_M
+_MOST_EVIDENCE, _ROUGH_FROM_M = 5, 4.0
+_BETTER = 0.7  # a look from this share of the earlier distance overrules it
+_ERROR_SHARE = 0.2  # of the distance that a point was seen from
+_KEPT_FOR, _FAINT_KEPT_FOR = 150.0, 3.0  # in the map's age
+
+Lens = tuple[float, float, float, float]
+
+
+@inlined
+def _ray(pose: Array, lens: Lens, u: int, v: int) -> tuple[float, float, float]:
+    """On the world's axes, reaching a depth of 1 m."""
+    right, down = (u - lens[2]) / lens[0], (v - lens[3]) / lens[1]
+    return (
+        pose[0, 0] * right + pose[0, 1] * down + pose[0, 2],
+        pose[1, 0] * right + pose[1, 1] * down + pose[1, 2],
+        pose[2, 0] * right + pose[2, 1] * down + pose[2, 2],
+    )
+
+
+@inlined
+def _within(grid: Grid, x: float, y: float, z: float) -> bool:
+    """Whether an offset from the camera is so far inside the grid that nothing around it wraps."""
+    rim_m = grid.radii_m[0] + CUBE_M
+    return max(abs(x), abs(y)) < SIDE * CUBE_M / 2 - rim_m and abs(z) < LAYERS * CUBE_M / 2 - rim_m
+
+
+@kernel
+def forget(grid: Grid, near_m: Array, likely_m: Array, pose: Array, lens: Lens, age: float) -> None:
+    """Drop what is left behind or old, and doubt what the picture sees through or places better."""
+    points, (rows, columns) = grid.points, near_m.shape
+    for row in range(grid.count[0] - 1, -1, -1):
+        x, y, z = points[row, X] - pose[0, 3], points[row, Y] - pose[1, 3], points[row, Z] - pose[2, 3]
+        kept_for = _KEPT_FOR if points[row, EVIDENCE] > 1 else _FAINT_KEPT_FOR
+        if not _within(grid, x, y, z) or age - points[row, SEEN_AT] > kept_for:
+            weigh(grid, row, 0)
+            continue
+        depth = pose[0, 2] * x + pose[1, 2] * y + pose[2, 2] * z
+        if not 0.2 < depth < _MARKED_WITHIN_M:
+            continue
+        u = int(np.rint((pose[0, 0] * x + pose[1, 0] * y + pose[2, 0] * z) / depth * lens[0] + lens[2]))
+        v = int(np.rint((pose[0, 1] * x + pose[1, 1] * y + pose[2, 1] * z) / depth * lens[1] + lens[3]))
+        if not (0 <= u < columns and 0 <= v < rows):
+            continue
+        sure = likely_m[v, u] < SURE * near_m[v, u]
+        better = depth < _BETTER * points[row, SEEN_FROM]
+        # Something that was seen from close by is believed against a look from farther off.
+        beside = 0 if better else 1
+        free_to = np.inf
+        for near_v in range(max(v - beside, 0), min(v + beside + 1, rows)):
+            for near_u in range(max(u - beside, 0), min(u + beside + 1, columns)):
+                free_to = min(free_to, near_m[near_v, near_u])
+        behind = depth - likely_m[v, u]
+        misplaced = better and sure and CUBE_M < abs(behind) < _ERROR_SHARE * points[row, SEEN_FROM]
+        if misplaced or (free_to > depth + CUBE_M / 2 and depth < 2 + 1.5 * points[row, SEEN_FROM]):
+            weigh(grid, row, points[row, EVIDENCE] - 1)
+
+
+@kernel
+def forget_rough(grid: Grid) -> None:
+    for row in range(grid.count[0] - 1, -1, -1):
+        if grid.points[row, EVIDENCE] < _MOST_EVIDENCE or grid.points[row, SEEN_FROM] > _ROUGH_FROM_M:
+            weigh(grid, row, 0)
+
+
+@kernel
+def mark_surfaces(grid: Grid, depth_m: Array, marked: Array, pose: Array, lens: Lens, age: float, weight: int) -> None:
+    """Each cube gains `weight` once, however many of the `marked` cells fall in it."""
+    points = grid.points
+    for v in range(depth_m.shape[0]):
+        for u in range(depth_m.shape[1]):
+            depth = depth_m[v, u]
+            if not (marked[v, u] and depth < _MARKED_WITHIN_M):
+                continue
+            x, y, z = _ray(pose, lens, u, v)
+            if not _within(grid, x * depth, y * depth, z * depth):
+                continue
+            x, y, z = pose[0, 3] + x * depth, pose[1, 3] + y * depth, pose[2, 3] + z * depth
+            row, evidence = grid.slots[index_at(x, y, z)], 0.0
+            if row >= 0:
+                if points[row, SEEN_AT] == age:
+                    continue
+                evidence = points[row, EVIDENCE]
+                if depth < _BETTER * points[row, SEEN_FROM]:
+                    weigh(grid, row, 0)
+                    row = -1
+            if row < 0:
+                if grid.count[0] == MOST_POINTS:
+                    continue
+                row = grid.slots[index_at(x, y, z)] = grid.count[0]
+                grid.count[0] += 1
+                points[row, X], points[row, Y], points[row, Z] = x, y, z
+                points[row, EVIDENCE], points[row, SEEN_FROM] = 0, depth
+            points[row, SEEN_AT] = age
+            weigh(grid, row, min(evidence + weight, _MOST_EVIDENCE))
+
+
+@kernel
+def mark_space(grid: Grid, free_m: Array, likely_m: Array, pose: Array, lens: Lens, age: float) -> None:
+    """Along one ray of every four cells: free up to `free_m`, and in doubt from there to just past the likely surface.
+
+    A bare wall is never sure enough to be marked as a surface, and shows only as doubt that does not go away.
+    """
+    for v in range(0, free_m.shape[0] - 1, 2):
+        for u in range(0, free_m.shape[1] - 1, 2):
+            x, y, z = _ray(pose, lens, u, v)
+            length = np.sqrt(x * x + y * y + z * z)
+            x, y, z = x / length, y / length, z / length
+            free_to_m = length * min(free_m[v, u], free_m[v + 1, u], free_m[v, u + 1], free_m[v + 1, u + 1])
+            reach_m = max(min(free_to_m, _FREED_WITHIN_M), min(length * likely_m[v, u] + CUBE_M, _DOUBTED_WITHIN_M))
+            reach_m = min(reach_m, 0.4 * LAYERS * CUBE_M / (abs(z) + 1e-6))
+            for step in range(int(reach_m / _STEP_M) + 1):
+                along_m = step * _STEP_M
+                cube = index_at(pose[0, 3] + x * along_m, pose[1, 3] + y * along_m, pose[2, 3] + z * along_m)
+                if along_m < free_to_m - CUBE_M / 2:
+                    grid.free_at[cube] = age
+                else:
+                    grid.doubted_at[cube] = age
+
+
+@kernel
+def points_around(grid: Grid, position_m: Array, within_m: float, since: float, seen_within_m: float) -> Array:
+    points, found, count = grid.points, np.empty((grid.count[0], 3)), 0
+    for row in range(grid.count[0]):
+        x, y, z = points[row, X], points[row, Y], points[row, Z]
+        near = (x - position_m[0]) ** 2 + (y - position_m[1]) ** 2 + (z - position_m[2]) ** 2 < within_m**2
+        fresh = points[row, SEEN_AT] > since and points[row, SEEN_FROM] < seen_within_m
+        if near and fresh and points[row, EVIDENCE] >= SOLID:
+            found[count, 0], found[count, 1], found[count, 2] = x, y, z
+            count += 1
+    return found[:count]

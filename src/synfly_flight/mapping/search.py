@@ -1,0 +1,195 @@
+"""A* through the local map, a slice at a time, so that no frame waits for a long search.
+
+It hopes that what is unknown is free. But it rises and sinks there only on ramps that the camera can see along.
+"""
+
+import math
+from enum import Enum, auto
+from itertools import product
+from typing import NamedTuple
+
+import numpy as np
+
+from synfly_core import Array
+from synfly_flight.mapping.grid import (
+    CUBE_M,
+    CUBES,
+    LAYERS,
+    SIDE,
+    TOUCHING,
+    Grid,
+    index_of,
+    inlined,
+    kernel,
+    nearness,
+    whole,
+)
+
+_LEVEL = [(x, y, 0) for x, y in product((-1, 0, 1), repeat=2) if x or y]
+_MOVES = np.array([*_LEVEL, *((2 * x, 2 * y, z) for x, y, _ in _LEVEL for z in (-1, 1)), (0, 0, -1), (0, 0, 1)])
+_CLIMB_COST = 1.8  # against the same distance on the level
+_LENGTHS = np.linalg.norm(_MOVES * (1, 1, _CLIMB_COST), axis=1)
+_NEARNESS_COSTS = np.array([1.0, 1.6, 3.5, 12.0])  # of each metre
+_OFF_HEIGHT_COST = 0.02  # for each layer from the goal's
+_KEPT_WAY_COST = 0.75  # the last route is a little cheaper, or two ways that are alike would take turns
+_DOUBT_COST, _FREE_OUTLASTS, _DOUBT_OUTLASTS = 3.0, 6.0, 8.0  # the last two in the map's age
+_GREED = 1.35
+_ESCAPE_CUBES = 2  # a vehicle may start this far inside what counts as touching
+_REACH_CUBES = SIDE // 2 - 7
+_MOST_QUEUED = 400_000
+
+
+class Progress(Enum):
+    SEARCHING = auto()
+    FOUND = auto()
+    NO_WAY = auto()
+
+
+class _Memory(NamedTuple):
+    costs: Array
+    moves: Array  # by which each cube was reached
+    marks: Array  # twice the search's number once a cube is reached, and one more once it is done
+    kept: Array  # the search's number, on the cubes of the last route
+    keys: Array  # a binary heap
+    queued: Array
+    size: Array
+
+
+class Search:
+    def __init__(self) -> None:
+        floats, heap = np.zeros(CUBES, np.float32), np.zeros(_MOST_QUEUED, np.float32)
+        marks, kept = np.zeros((2, CUBES), np.int32)
+        queued = np.zeros(_MOST_QUEUED, np.int32)
+        self._memory = _Memory(floats, np.zeros(CUBES, np.int8), marks, kept, heap, queued, np.zeros(1, np.int64))
+        self._number = 0
+        self.route_m = np.zeros((0, 3))
+
+    def start(
+        self, from_m: Array, to_m: Array, heights_m: tuple[float, float], arrival_m: float, last_m: Array
+    ) -> None:
+        """`heights_m` are the floor and the ceiling, and `last_m` the route that is being flown."""
+        self._number += 1
+        self._to_m, self._arrival = to_m, arrival_m / CUBE_M
+        self._from, self._to = (np.floor(place_m / CUBE_M).astype(np.int64) for place_m in (from_m, to_m))
+        # Each layer is flown at the goal's own height within it, so that a level flight stays level.
+        self._offset_m = np.array([CUBE_M / 2, CUBE_M / 2, to_m[2] - CUBE_M * self._to[2]])
+        lowest, highest = ((height_m - self._offset_m[2]) / CUBE_M for height_m in heights_m)
+        layer, reach = int(self._from[2]), LAYERS // 2 - 6
+        self._layers = (
+            min(max(math.ceil(lowest - 1e-6), layer - reach), layer),
+            max(min(math.floor(highest + 1e-6), layer + reach), layer),
+        )
+        _begin(self._memory, self._number, self._from, last_m)
+
+    def go_on(self, grid: Grid, fresh_since: float, most_cubes: int) -> Progress:
+        """When it has found one, the route (n, 3) is `route_m`. That ends at the map's edge if the goal is past it."""
+        where = self._from, self._to, self._layers, self._arrival
+        end = _expand(self._memory, self._number, grid, fresh_since, *where, most_cubes)
+        if end < 0:
+            return Progress.SEARCHING if self._memory.size[0] else Progress.NO_WAY
+        self.route_m = _traced(self._memory.moves, self._from, end) * CUBE_M + self._offset_m
+        return Progress.FOUND
+
+
+@kernel
+def _push(keys: Array, queued: Array, size: int, key: float, cube: int) -> None:
+    while size > 0 and keys[(size - 1) >> 1] > key:
+        keys[size], queued[size] = keys[(size - 1) >> 1], queued[(size - 1) >> 1]
+        size = (size - 1) >> 1
+    keys[size], queued[size] = key, cube
+
+
+@kernel
+def _pop(keys: Array, queued: Array, last: int) -> int:
+    top, key, place = queued[0], keys[last], 0
+    while 2 * place + 1 < last:
+        child = 2 * place + 1
+        if child + 1 < last and keys[child + 1] < keys[child]:
+            child += 1
+        if keys[child] >= key:
+            break
+        keys[place], queued[place], place = keys[child], queued[child], child
+    keys[place], queued[place] = key, queued[last]
+    return int(top)
+
+
+@inlined
+def _unwrapped(cube: int, start: Array) -> tuple[int, int, int]:
+    i, j, k = cube // (SIDE * LAYERS), cube // LAYERS, cube
+    return (
+        start[0] + ((i - start[0] + SIDE // 2) & (SIDE - 1)) - SIDE // 2,
+        start[1] + ((j - start[1] + SIDE // 2) & (SIDE - 1)) - SIDE // 2,
+        start[2] + ((k - start[2] + LAYERS // 2) & (LAYERS - 1)) - LAYERS // 2,
+    )
+
+
+@kernel
+def _begin(memory: _Memory, number: int, start: Array, last_m: Array) -> None:
+    for x, y, z in last_m:
+        memory.kept[index_of(whole(x), whole(y), whole(z))] = number
+    cube = index_of(start[0], start[1], start[2])
+    memory.costs[cube], memory.marks[cube], memory.moves[cube] = 0, 2 * number, -1
+    memory.keys[0], memory.queued[0], memory.size[0] = 0, cube, 1
+
+
+@kernel
+def _expand(
+    memory: _Memory,
+    number: int,
+    grid: Grid,
+    fresh_since: float,
+    start: Array,
+    goal: Array,
+    layers: tuple[int, int],
+    arrival: float,
+    most_cubes: int,
+) -> int:
+    """The cube at which the route ends, or -1."""
+    costs, moves, marks, kept, keys, queued, size = memory
+    crowding, free_at, goal_layer = grid.crowding, grid.free_at, min(max(goal[2], layers[0]), layers[1])
+    doubted_at = grid.doubted_at
+    while size[0] > 0 and most_cubes > 0:
+        size[0] -= 1
+        cube = _pop(keys, queued, size[0])
+        if marks[cube] > 2 * number:
+            continue
+        marks[cube], most_cubes = 2 * number + 1, most_cubes - 1
+        i, j, k = _unwrapped(cube, start)
+        away = max(abs(i - start[0]), abs(j - start[1]))
+        if away >= _REACH_CUBES or (k == goal_layer and (i - goal[0]) ** 2 + (j - goal[1]) ** 2 <= arrival**2):
+            return cube
+        escaping = away < _ESCAPE_CUBES and abs(k - start[2]) < _ESCAPE_CUBES
+        here = nearness(crowding[cube])
+        for move in range(len(_MOVES)):
+            x, y, z = i + _MOVES[move, 0], j + _MOVES[move, 1], k + _MOVES[move, 2]
+            other = index_of(x, y, z)
+            if not layers[0] <= z <= layers[1] or marks[other] > 2 * number or size[0] == len(keys):
+                continue
+            near = nearness(crowding[other])
+            if z != k and (x != i or y != j):
+                near = max(near, nearness(crowding[index_of((x + i) >> 1, (y + j) >> 1, z)]))
+            elif z != k and free_at[index_of(x, y, 2 * z - k)] < fresh_since:
+                continue
+            if near == TOUCHING and not (escaping and here == TOUCHING):
+                continue
+            rate = _NEARNESS_COSTS[near] * (_KEPT_WAY_COST if kept[other] == number else 1.0)
+            if doubted_at[other] > max(free_at[other] + _FREE_OUTLASTS, fresh_since - _DOUBT_OUTLASTS):
+                rate += _DOUBT_COST
+            cost = costs[cube] + _LENGTHS[move] * (rate + _OFF_HEIGHT_COST * abs(z - goal_layer))
+            if marks[other] < 2 * number or cost < costs[other]:
+                costs[other], moves[other], marks[other] = cost, move, 2 * number
+                left = np.sqrt((x - goal[0]) ** 2 + (y - goal[1]) ** 2 + (_CLIMB_COST * (z - goal_layer)) ** 2)
+                _push(keys, queued, size[0], cost + _GREED * (left + 0.3 * abs(z - goal_layer)), other)
+                size[0] += 1
+    return -1
+
+
+@kernel
+def _traced(moves: Array, start: Array, end: int) -> Array:
+    i, j, k = _unwrapped(end, start)
+    cubes = [(i, j, k)]
+    while moves[index_of(i, j, k)] >= 0:
+        move = moves[index_of(i, j, k)]
+        i, j, k = i - _MOVES[move, 0], j - _MOVES[move, 1], k - _MOVES[move, 2]
+        cubes.append((i, j, k))
+    return np.array(cubes[::-1])

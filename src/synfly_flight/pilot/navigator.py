@@ -1,0 +1,168 @@
+"""From each range picture: the map, the route through it, and the ways along that route that are free.
+
+It belongs to the slow step of a frame, and tells the pilot what it found through a `Guidance`.
+"""
+
+import math
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from genesis_perception.collision.perception import Query
+from genesis_perception.collision.ranging.picture import RangePicture
+from genesis_perception.collision.ranging.risk import collision_probabilities
+from motion_primitives import Primitives
+from motion_primitives.grid import COUNT
+from motion_primitives.view import View, view_through
+from synfly_core import Array
+from synfly_core.frames import rotation_from_rpy, wrap_angle, yaw_rotation
+from synfly_core.state import VehicleState
+from synfly_flight.mapping.local_map import LocalMap
+from synfly_flight.mapping.movers import Movers
+from synfly_flight.mapping.planner import Errand, Planner
+from synfly_flight.mapping.remembered import blocked_by_memory
+from synfly_flight.mapping.search import Search
+from synfly_flight.pilot.creep import CREEP_MPS, Creep, creep_towards
+
+_MAPPED_EVERY_S = 0.06
+_PURSUIT_M = 0.9
+_STEEPEST_RAD, _LEVEL_M, _SETTLED_WITHIN_M = math.radians(20), 0.03, 4.0
+_BALKED_S, _BALKED_WITHIN_M, _FACING_RAD = 1.2, 1.6, math.radians(30)
+_SURROUNDINGS_M, _REMEMBERED_M = 8.0, 2.5
+
+
+@dataclass(frozen=True)
+class Incline:
+    """The grid's primitives in a plane that rises along the vehicle's heading."""
+
+    angle_rad: float
+    probabilities: Array
+    view: View
+    remembered: Array  # the primitives that something out of sight blocks
+
+
+@dataclass(frozen=True)
+class Guidance:
+    route_m: Array  # empty while there is none
+    surroundings_m: Array  # occupied points, for a brake to steer by
+    movers: Array  # rows of x, y and their velocities
+    no_way: bool = False
+    aim_m: Array | None = None  # to fly straight at
+    next_m: Array | None = None  # a little way along the route
+    remembered: Array = field(
+        default_factory=lambda: np.zeros(COUNT, bool)
+    )  # level primitives that something out of sight blocks
+    incline: Incline | None = None
+    creep: Creep | None = None  # for a slow vehicle
+
+
+class Navigator:
+    def __init__(self, primitives: Primitives, vehicle_radius_m: float) -> None:
+        self._primitives, self._radius_m, self._search = primitives, vehicle_radius_m, Search()
+        self._epoch = -1
+        self._start_afresh()
+
+    def _start_afresh(self) -> None:
+        self.map = LocalMap(self._radius_m)
+        self._planner = Planner(self.map, self._search)
+        self._movers, self._moving = Movers(), np.zeros((0, 4))
+        self._mapped_s, self._mapped_last = -math.inf, False
+        self._balked_s: float | None = None
+        self._surroundings_m = np.zeros((0, 3))
+
+    def step(self, picture: RangePicture, query: Query, state: VehicleState, errand: Errand | None) -> Guidance:
+        seen = query.observation
+        assert seen.world_from_camera is not None
+        if seen.epoch != self._epoch:
+            self._epoch = seen.epoch
+            self._start_afresh()
+        # Mapping and searching take turns, unless the frames are so few that each must do both.
+        maps = abs(seen.time_s - self._mapped_s) >= _MAPPED_EVERY_S
+        may_search, self._mapped_last = not maps or self._mapped_last, maps
+        if maps:
+            self.map.add(picture, seen.time_s, seen.world_from_camera)
+            self._mapped_s, self._surroundings_m = (
+                seen.time_s,
+                self.map.around_m(state.position_m, _SURROUNDINGS_M, False),
+            )
+        if may_search:
+            self._moving = self._movers.step(picture, seen.time_s, seen.world_from_camera, state.velocity_world_mps)
+        if errand is None:
+            return Guidance(np.zeros((0, 3)), self._surroundings_m, self._moving)
+        held_m = np.append(state.position_m[:2], errand.altitude_m)
+        self._planner.step(seen.time_s, held_m, errand, may_search)
+        guidance = Guidance(self._planner.route_m, self._surroundings_m, self._moving, self._planner.no_way)
+        if not len(guidance.route_m):
+            return guidance
+        return self._along(guidance, picture, query, state, errand, held_m)
+
+    def _along(
+        self,
+        guidance: Guidance,
+        picture: RangePicture,
+        query: Query,
+        state: VehicleState,
+        errand: Errand,
+        held_m: Array,
+    ) -> Guidance:
+        route_m, straight = guidance.route_m, self._planner.straight_to(held_m)
+        arrives = math.dist(route_m[-1, :2], errand.goal_m[:2]) < errand.arrival_m
+        if arrives:
+            route_m = np.vstack([route_m[:-1], np.append(errand.goal_m[:2], route_m[-1, 2])])
+        along_m = np.linalg.norm(np.diff(route_m, axis=0, prepend=held_m[None]), axis=1).cumsum()
+        next_m = route_m[min(np.searchsorted(along_m, _PURSUIT_M), len(route_m) - 1)]
+        beside_m = (self.map.around_m(held_m, _REMEMBERED_M, exact=True) - held_m) @ yaw_rotation(state.yaw_rad)
+        guidance = replace(
+            guidance,
+            remembered=blocked_by_memory(beside_m, query, self._primitives),
+            aim_m=_aim_m(held_m, route_m, straight, arrives),
+            next_m=next_m,
+            incline=self._incline(picture, query, beside_m, route_m[straight] - held_m, errand),
+        )
+        if state.speed_mps > 1.3 * CREEP_MPS:
+            self._balked_s = None
+            return guidance
+        pose, climbs_m = query.observation.world_from_camera, np.subtract(errand.heights_m, errand.altitude_m)
+        assert pose is not None
+        climbs_m = min(climbs_m[0], 0.0), max(climbs_m[1], 0.0)
+        creep = creep_towards(next_m, held_m, picture, pose, self.map, self._radius_m, climbs_m)
+        self._note_balk(creep, picture, pose, state, next_m - held_m)
+        return replace(guidance, creep=creep)
+
+    def _incline(
+        self, picture: RangePicture, query: Query, beside_m: Array, way_m: Array, errand: Errand
+    ) -> Incline | None:
+        if abs(way_m[2]) < _LEVEL_M:
+            return None
+        ahead_m = math.hypot(*way_m[:2])
+        settling = abs(errand.altitude_m + way_m[2] - errand.goal_m[2]) < _LEVEL_M
+        ahead_m = min(ahead_m, _SETTLED_WITHIN_M) if settling else ahead_m - 0.5
+        angle_rad = min(max(math.atan2(way_m[2], max(ahead_m, 1.0)), -_STEEPEST_RAD), _STEEPEST_RAD)
+        turn = rotation_from_rpy(0.0, angle_rad, 0.0)
+        inclined = replace(
+            query, level_from_camera=turn @ query.level_from_camera, camera_position_m=turn @ query.camera_position_m
+        )
+        view = view_through(picture.lens.cells, inclined.level_from_camera, inclined.camera_position_m)
+        probabilities = collision_probabilities(picture, inclined, self._primitives)[0]
+        return Incline(angle_rad, probabilities, view, blocked_by_memory(beside_m @ turn.T, query, self._primitives))
+
+    def _note_balk(self, creep: Creep, picture: RangePicture, pose: Array, state: VehicleState, way_m: Array) -> None:
+        """What stops a vehicle that faces its route and has looked is in the way, though the map does not hold it."""
+        facing = abs(wrap_angle(math.atan2(way_m[1], way_m[0]) - state.yaw_rad)) < _FACING_RAD
+        if creep.velocity_world_mps is not None or not (facing or math.hypot(*way_m[:2]) < 0.3):
+            self._balked_s = None
+        elif self._balked_s is None:
+            self._balked_s = state.time_s
+        elif abs(state.time_s - self._balked_s) > _BALKED_S:
+            self.map.add_doubts(picture, pose, _BALKED_WITHIN_M)
+            self._balked_s = None
+
+
+def _aim_m(position_m: Array, route_m: Array, straight: int, arrives: bool) -> Array:
+    """The pilot flies to stop at its aim. So that lies past the next corner, as far as the turn there is gentle."""
+    way_m = route_m[straight, :2] - position_m[:2]
+    onward_m = route_m[min(straight + 15, len(route_m) - 1), :2] - route_m[straight, :2]
+    length_m, onward_length_m = math.hypot(*way_m) + 1e-6, math.hypot(*onward_m) + 1e-6
+    left_m = math.dist(route_m[straight, :2], route_m[-1, :2]) + (0.0 if arrives else 20.0)
+    gentle = max(way_m @ onward_m / (length_m * onward_length_m), 0.0) ** 2
+    return np.asarray(position_m[:2] + way_m * (1 + gentle * min(left_m, 10.0) / length_m))
