@@ -119,7 +119,7 @@ def camera_from_message(info: Any, rectified: bool = False) -> Camera:
     pinhole = roi.width or info.width, roi.height or info.height, fx, fy, cx - roi.x_offset, cy - roi.y_offset
     if not rectified:
         return _camera(*pinhole, tuple(d), is_fisheye(info.distortion_model))
-    if not any(r):  # drivers of a single camera can leave it unset
+    if not any(r) or np.array_equal(r, np.eye(3).ravel()):  # drivers of a single camera can leave it unset
         return _camera(*pinhole)
     if not is_rotation(np.reshape(r, (3, 3))):
         raise InputError("camera_info's R is not a rotation")

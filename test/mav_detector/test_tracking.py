@@ -69,7 +69,9 @@ def test_the_pilot_keeps_the_leader_in_view_and_holds_when_goals_stop():
     pilot, view = Pilot(Primitives(), PilotSettings()), View(-math.pi / 4, math.pi / 4)
 
     def decide(time_s, speed, goal=None):
-        state = VehicleState(time_s, np.array([0, 0, 1.5]), IDENTITY, np.array([speed, 0, 0]))
+        state = VehicleState(
+            time_s, np.array([speed * max(time_s - 0.1, 0), 0, 1.5]), IDENTITY, np.array([speed, 0, 0])
+        )
         pilot.observe_odometry(time_s, state)
         if goal:
             pilot.follow(time_s, np.array(goal[:2]), goal[2], 20.0)

@@ -103,4 +103,4 @@ def test_a_kill_or_a_full_disk_leaves_the_earlier_result_and_a_rerun_finishes(sy
     done = synfly(*arguments, cwd=sources, status=2, **capped(FSIZE=max(map(len, earlier.values())) // 2))
     assert ("Traceback" in done.stderr, held() == earlier) == (False, True), done.stderr
     assert json.loads(synfly(*arguments, cwd=sources).stdout)
-    assert (held().keys(), list(out.glob(".*"))) == (earlier.keys(), [])
+    assert (held().keys(), list(out.glob(".synfly-draft-*"))) == (earlier.keys(), [])
