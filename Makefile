@@ -61,16 +61,17 @@ out/data/%: | .venv/dev.done
 # Each is WORLD-LENS-RESOLUTION-FRAMES, and then -fast for clips at speed.
 CLIPS := $(addprefix out/clips/, \
 	gantries-90-128x96-36000 gantries-65-128x96-10000 gantries-105-128x96-6000 \
-	thicket-90-128x96-30000 thicket-65-128x96-10000 \
-	rooms-58-144x96-32000 rooms-75-128x96-14000 rooms-90-128x96-20000 office-70-144x80-10000 \
-	traffic-82-208x64-30000 traffic-60-128x96-10000 traffic-90-128x96-6000 \
-	forest-90-128x96-20000 warehouse-90-128x96-20000 aisles-90-128x96-10000 \
+	thicket-90-128x96-30000 thicket-65-128x96-10000 boughs-90-128x96-40000 \
+	barriers-90-128x96-56000 barriers-68-128x96-12000 slopes-90-128x96-36000 dunes-90-128x96-20000 \
+	rooms-75-128x96-14000 rooms-90-128x96-20000 office-70-144x80-10000 doorways-90-128x96-20000 \
+	traffic-82-208x64-30000 traffic-60-128x96-10000 traffic-90-128x96-6000 walkers-90-128x96-16000 \
+	lanes-90-128x96-8000-fast forest-90-128x96-20000 forest-90-128x96-36000-fast \
+	warehouse-90-128x96-20000 aisles-90-128x96-10000 panels-90-128x96-20000 \
 	courtyard-90-128x96-14000 courtyard-60-144x96-6000 \
 	jumble-90-128x96-14000 jumble-110-128x96-6000 jumble-70-144x80-10000)
-BARRIERS := $(addprefix out/clips/,barriers-90-128x96-56000 barriers-68-128x96-12000)
-CLOSE := $(addprefix out/clips/,boughs-90-128x96-40000 fences-90-128x96-20000 slopes-90-128x96-36000 \
-	lanes-82-208x64-16000-fast lanes-90-128x96-8000-fast traffic-82-208x64-30000-fast forest-90-128x96-12000-fast)
-BOOMS := out/clips/booms-90-128x96-32000
+TWICE := $(addprefix out/clips/,booms-90-128x96-32000 fences-90-128x96-20000 rooms-58-144x96-32000 \
+	lanes-82-208x64-16000-fast traffic-82-208x64-30000-fast)
+MEETINGS := out/clips/meetings-90-128x96-30000
 AT_SPEED := $(addprefix out/clips/,forest-90-128x96-36000-fast courtyard-90-128x96-8000-fast warehouse-90-128x96-8000-fast)
 RANGE := $(MEMORY) $(SYNFLY) train range
 part = $(word $1,$(subst -, ,$*))
@@ -81,18 +82,17 @@ out/clips/%: | .venv/dev.done
 
 models: range-model fast-model collision-model fast-collision-model segmenter-model detector-model
 
-# Each stage adds worlds, and those that it names twice are drawn from twice as often.
-range-model: $(CLIPS) $(BARRIERS) $(CLOSE) $(BOOMS)
-	$(RANGE) $(CLIPS) --minutes 12 --out out/range_1.onnx --overwrite
-	$(RANGE) $(CLIPS) $(BARRIERS) --from out/range_1.onnx --rate 1 --seed 1 --minutes 40 --out out/range_2.onnx --overwrite
-	$(RANGE) $(CLIPS) $(BARRIERS) $(CLOSE) $(CLOSE) out/clips/rooms-58-144x96-32000 \
-		--from out/range_2.onnx --rate 0.8 --seed 2 --minutes 60 --out out/range_3.onnx --overwrite
-	$(RANGE) $(CLIPS) $(BARRIERS) $(CLOSE) $(BOOMS) $(BOOMS) $(BOOMS) $(BOOMS) out/clips/rooms-58-144x96-32000 \
-		--from out/range_3.onnx --rate 0.4 --seed 3 --minutes 14 --out out/range.onnx --overwrite
+out/range_1.onnx: | $(CLIPS) $(TWICE)
+	$(RANGE) $(CLIPS) $(TWICE) $(TWICE) --minutes 130 --out $@
+
+range-model: out/range_1.onnx $(MEETINGS)
+	$(RANGE) $(CLIPS) $(TWICE) $(TWICE) $(MEETINGS) $(MEETINGS) $(MEETINGS) --from $< --seed 1 --minutes 30 \
+		--out out/range.onnx --overwrite
 	cp out/range.onnx out/range.safetensors models
 
-fast-model: $(AT_SPEED) $(BOOMS) out/clips/boughs-90-128x96-40000  ## After range-model
-	$(RANGE) $(AT_SPEED) $^ --from out/range_3.onnx --fast --seed 4 --minutes 6 --out out/fast.onnx --overwrite
+fast-model: out/range_1.onnx $(AT_SPEED)
+	$(RANGE) $(AT_SPEED) $(AT_SPEED) out/clips/booms-90-128x96-32000 out/clips/boughs-90-128x96-40000 --from $< \
+		--fast --seed 4 --minutes 8 --out out/fast.onnx --overwrite
 	cp out/fast.onnx out/fast.safetensors models
 
 collision-model: $(DATA) out/data/aisles

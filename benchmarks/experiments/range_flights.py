@@ -1,6 +1,7 @@
 """The range models' flights, from seed 0. Arguments name the parts to fly, in place of all."""
 
 import sys
+from collections import Counter
 
 from tables import FLIGHT_COLUMNS, flight_cells, header, row
 
@@ -36,8 +37,10 @@ def gazebo():
 
 
 if __name__ == "__main__":
-    header("world", *FLIGHT_COLUMNS)
+    header("world", *FLIGHT_COLUMNS, "faults")
     for part in (worlds, heights, depth, fast, gazebo):
         if part.__name__ in (sys.argv[1:] or [part.__name__]):
             for name, campaign in part():
-                row(name, *flight_cells(campaign.verdicts))
+                faults = Counter(fault for verdict in campaign.verdicts for fault in verdict.faults)
+                listed = ", ".join(f"`{fault}` in {count}" for fault, count in faults.items())
+                row(name, *flight_cells(campaign.verdicts), listed or "none")

@@ -1,6 +1,7 @@
 """Judges a flight on the true geometry."""
 
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal
 
@@ -9,6 +10,7 @@ from synfly_core.state import VehicleState
 from synfly_sim.scene import Scene
 
 GOAL_M = 1.0
+_UNDER_WAY_M = 0.05
 Outcome = Literal["goal", "crash", "timeout"]
 
 
@@ -21,6 +23,7 @@ class Verdict:
     mean_speed_mps: float
     max_speed_mps: float
     min_clearance_m: float | None  # from the vehicle's surface to anything, where the geometry is known
+    faults: tuple[str, ...]  # each that the vehicle braked for on its way
 
 
 class Referee:
@@ -51,7 +54,13 @@ class Referee:
         self._last_m = goal_m
         self._distance_m = self._max_speed_mps = self._unchecked_m = 0.0
         self._min_clearance_m = math.inf
+        self._faults: set[str] = set()
         self.verdict: Verdict | None = None
+
+    def note_faults(self, faults: Iterable[str]) -> None:
+        """Those of the start-up, before the vehicle first moves, do not count."""
+        if self._distance_m > _UNDER_WAY_M:
+            self._faults.update(faults)
 
     def touch(self) -> None:
         self._touched = True
@@ -87,4 +96,5 @@ class Referee:
             for figure in (self._distance_m, duration_s, mean_speed_mps, self._max_speed_mps, self._min_clearance_m)
         )
         closest_m = clearance_m if self._scene else None
-        self.verdict = Verdict(self._seed, outcome, distance_m, duration_s, mean_mps, max_mps, closest_m)
+        faults = tuple(sorted(self._faults))
+        self.verdict = Verdict(self._seed, outcome, distance_m, duration_s, mean_mps, max_mps, closest_m, faults)

@@ -126,6 +126,7 @@ def _text(result: dict[str, Any]) -> str:
             if "mean_gap_m" in run
             else ""
         )
+        + ("; braked for " + ", ".join(run["faults"]) if run["faults"] else "")
         for run in listed
     ]
     if len(runs) > 1:

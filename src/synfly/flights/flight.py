@@ -7,7 +7,7 @@ from genesis_perception.collision.models import open_perception
 from genesis_perception.collision.perception import Perception
 from synfly.flights.flight_log import FlightLog, Moment
 from synfly_core import Array
-from synfly_flight import Command, FlightStack, Guard, GuardSettings, PilotSettings, Setpoint, events
+from synfly_flight import Answer, Command, FlightStack, Guard, GuardSettings, PilotSettings, Setpoint, events
 from synfly_flight.safety.limits import limits_for
 from synfly_io.bags import BagWriter, bag_messages
 from synfly_io.depth import DepthImage
@@ -83,18 +83,22 @@ class Flight:
 
     def _tick(self, now_s: float) -> Command | None:
         brake = self.stack.take(events.Tick(now_s))
-        return brake.command if brake else None
+        return self._noted(brake) if brake else None
 
     def _answer_picture(self, now_s: float, picture: Picture, shown_rgb: Array | None = None) -> Command:
         if self._with_depth and (depth_m := picture.depth_m()) is not None:
             self.stack.take(events.Depth(now_s, DepthImage(picture.truth.time_s, depth_m)))
         answer = self.stack.take(events.Frame(now_s, picture.truth.time_s, picture.image_rgb, picture.camera))
-        sight, command = answer.sight, answer.command
+        sight, command = answer.sight, self._noted(answer)
         if self._log and sight and sight.probabilities is not None and command.setpoint:
             image_rgb = picture.image_rgb if shown_rgb is None else shown_rgb
             commanded = command.acceleration_world_mps2, command.mode.value, answer.reason
             self._log.add(Moment(picture.truth, image_rgb, sight.probabilities, *commanded))
         return command
+
+    def _noted(self, answer: Answer) -> Command:
+        self.simulator.referee.note_faults([fault.name.lower() for fault, _ in answer.faults])
+        return answer.command
 
     def _accept(self, setpoint: Setpoint) -> None:
         self.guard.accept(self.simulator.truth.time_s, setpoint)

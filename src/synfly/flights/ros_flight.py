@@ -69,6 +69,7 @@ def watch_flight(
     with spinning(sim, recorder, *([BagRecorder(bag)] if bag else [])) as spin:
         while not (verdict := sim.simulator.referee.verdict):
             spin()
+            sim.simulator.referee.note_faults(recorder.faults)
             for name, process in processes.items():
                 if process.poll() is not None:
                     raise ChildProcessError(f"the {name} node ended with status {process.returncode}")

@@ -12,7 +12,7 @@ from sensor_msgs.msg import Image
 from synfly_core import Array
 from synfly_io.image_messages import pixels_from_message
 from synfly_io.motion_messages import vector_of
-from synfly_ros.runtime.node import RELIABLE, SynflyNode
+from synfly_ros.runtime.node import ERROR, RELIABLE, SynflyNode
 from synfly_sim.simulator import Picture
 
 _PENDING = 30
@@ -26,9 +26,15 @@ class Recorder(SynflyNode):
         self._on_answer = on_answer
         self._parts: OrderedDict[int, dict[str, Any]] = OrderedDict()
         self._status = {"mode": "waiting", "reason": "starting"}
+        self._faults: dict[str, list[str]] = {}  # by node
         self.create_subscription(Image, "collision_probability", self._on_grid, RELIABLE)
         self.create_subscription(AccelStamped, "cmd_accel", self._on_command, RELIABLE)
         self.create_subscription(DiagnosticArray, "/diagnostics", self._on_diagnostics, RELIABLE)
+
+    @property
+    def faults(self) -> list[str]:
+        """What `avoid` and `autopilot` are braking for now."""
+        return [fault for faults in self._faults.values() for fault in faults]
 
     def on_picture(self, stamp_ns: int, picture: Picture) -> None:
         self._parts[stamp_ns] = {"picture": picture}
@@ -45,6 +51,9 @@ class Recorder(SynflyNode):
         for status in message.status:
             if status.name.endswith("/avoid"):
                 self._status = {pair.key: pair.value for pair in status.values}
+                self._faults["avoid"] = list(filter(None, self._status.get("faults", "").split(", ")))
+            elif status.name.endswith("/autopilot"):
+                self._faults["autopilot"] = [status.message] if status.level == ERROR else []
 
     def _join(self, message: Any, name: str, value: Array) -> None:
         stamp_ns = Time.from_msg(message.header.stamp).nanoseconds

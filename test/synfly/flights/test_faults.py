@@ -55,7 +55,9 @@ def test_each_fault_brakes_in_time_names_itself_and_clears(breakage):
         assert {command.fault for command in commands} <= {NAMED.get(breakage)}
     assert np.abs(until(flight, 9.2)[0].position_m[2] - 1.5) < 0.2
     assert flight.command.fault is None
-    assert flight.run().outcome == "goal"
+    verdict = flight.run()
+    assert verdict.outcome == "goal"
+    assert breakage is Breakage.AVOID_KILLED or NAMED[breakage].name.lower() in verdict.faults
 
 
 def test_after_a_restart_of_the_estimator_the_vehicle_waits_for_a_new_goal():

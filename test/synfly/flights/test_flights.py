@@ -9,7 +9,9 @@ from synfly_sim.course import Course
 
 def test_the_shipped_model_crosses_forests_that_blind_flight_does_not():
     course = Course(World.load("forest"), seed=5000)
-    ours, blind = (summary(fly_campaign(course, model, 15, workers=1).verdicts) for model in (None, "blind"))
+    flown = [fly_campaign(course, model, 15, workers=1).verdicts for model in (None, "blind")]
+    ours, blind = map(summary, flown)
+    assert {verdict.faults for verdict in flown[0]} == {()}
     assert ours["goals"] >= 14
     assert ours["mean_speed_mps"] >= 2.5
     assert ours["max_speed_mps"] <= 1.05 * 3.5

@@ -8,7 +8,7 @@ import math
 import cv2
 import numpy as np
 
-from genesis_perception.collision.ranging.keyframes import Keyframe, Keyframes
+from genesis_perception.collision.ranging.keyframes import LONG_PX, SHORT_PX, Keyframe, Keyframes
 from genesis_perception.collision.ranging.lens import Lens
 from genesis_perception.collision.ranging.pair import Pair, corners_of, paired
 from genesis_perception.collision.ranging.picture import FAR_NEARNESS
@@ -19,10 +19,9 @@ from synfly_core.frames import CAMERA_FROM_OPTICAL
 _GREY, _CHROMA = slice(0, 4), slice(4, 6)  # the grey of a cell's four pixels, row by row
 ELEVATION, _FOCAL, _DOUBT = 6, 7, 8
 _LEVERAGE, _LEVEL = (9, 10), (11, 12)  # of the short and the long baseline
-_BEST, _BEST_COST = 13, 14
-_TRACK, _TRACK_SURENESS, _TRACK_MISFIT = 15, 16, 17
-_COSTS = slice(19, 19 + len(SHORT_PLANES)), slice(19 + len(SHORT_PLANES), 19 + len(SHORT_PLANES) + len(LONG_PLANES))
-_BEST_SHORT = 18
+_BEST, _CLOSING, _BEST_COST = (13, 14), (15, 16), 17
+_TRACK, _TRACK_SURENESS, _TRACK_MISFIT = 18, 19, 20
+_COSTS = slice(21, 21 + len(SHORT_PLANES)), slice(21 + len(SHORT_PLANES), 21 + len(SHORT_PLANES) + len(LONG_PLANES))
 CHANNELS = _COSTS[1].stop
 MIRRORED_CHANNELS = [1, 0, 3, 2]  # the first four, in a mirrored frame; the rest stay as they are
 LEVELS_PER_SINE = 160.0  # of the elevation
@@ -61,12 +60,16 @@ class Cues:
         camera, corners = self._lens.frames, corners_of(frame)
         short = paired(frame, partners[0], camera, corners, np.full(len(corners), _USUAL_NEARNESS))
         long = short if partners[1] is partners[0] else paired(frame, partners[1], camera, corners, _guesses(short))
-        for index, (pair, planes) in enumerate(((short, SHORT_PLANES), (long, LONG_PLANES))):
-            sweep(frame.detail, pair, planes, cues[_COSTS[index]], cues[_LEVEL[index]])
+        for index, (pair, planes, usual_px) in enumerate(
+            ((short, SHORT_PLANES, SHORT_PX), (long, LONG_PLANES, LONG_PX))
+        ):
+            # Over a longer baseline the planes close up, or a fine texture would match between them and at none.
+            closing = max(pair.baseline_px / usual_px, 1.0)
+            sweep(frame.detail, pair, planes / closing, cues[_COSTS[index]], cues[_LEVEL[index]])
+            nearness, cost = best_planes(cues[_COSTS[index]], planes / closing)
+            cues[_BEST[index]], cues[_CLOSING[index]] = _nearness_levels(nearness), _levels(np.log(closing), 45)
             cues[_LEVERAGE[index]] = self._leverage(pair)
-        nearness, cost = best_planes(cues[_COSTS[1]], LONG_PLANES)
-        cues[_BEST], cues[_BEST_COST] = _nearness_levels(nearness), _levels(cost - NEUTRAL + 30, 1.5)
-        cues[_BEST_SHORT] = _nearness_levels(best_planes(cues[_COSTS[0]], SHORT_PLANES)[0])
+        cues[_BEST_COST] = _levels(cost - NEUTRAL + 30, 1.5)  # of the long one
         cues[_DOUBT] = _levels(np.log(long.doubt / 0.08), 40)
         if len(corners):
             _add_tracks(cues, corners, short.tracks, long.tracks)

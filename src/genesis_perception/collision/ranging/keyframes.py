@@ -11,7 +11,7 @@ from synfly_core import Array, Camera
 
 # A baseline is measured by the pixels of parallax that it gives a point 1 m away. The short one sees what is near
 # or has just come into view, and the long one what is far.
-_SHORT_PX, _LONG_PX = 7.0, 24.0
+SHORT_PX, LONG_PX = 7.0, 24.0
 _AHEAD_PX_PER_M = 18.0  # motion along the axis gives parallax only away from the middle
 _CRUISE_MPS = 4.0  # above this, the vehicle must see farther, so baselines grow with speed
 _NEW_AFTER_PX, _NEW_AFTER_RAD = 1.5, 0.12
@@ -85,7 +85,7 @@ class Keyframes:
         speed_mps = math.hypot(*offsets_m[-1]) / max(ages_s[-1], 1e-3)
         stretch = min(max(speed_mps / _CRUISE_MPS, 1.0), 2.5)
         cost = 2.0 * (1 - overlap) + 0.15 * np.log1p(ages_s) + np.where(overlap < _LEAST_OVERLAP, np.inf, 0)
-        short = cost + np.abs(np.log(baselines_px / (stretch * _SHORT_PX)))
+        short = cost + np.abs(np.log(baselines_px / (stretch * SHORT_PX)))
         # Only a step across the view shows how far away the middle of it is.
-        long = cost + np.abs(np.log(baselines_px / (stretch * _LONG_PX))) - 0.5 * across_px / baselines_px
+        long = cost + np.abs(np.log(baselines_px / (stretch * LONG_PX))) - 0.5 * across_px / baselines_px
         return self._kept[int(short.argmin())], self._kept[int(long.argmin())]
