@@ -52,7 +52,7 @@ def test_a_vehicles_install_from_a_git_url_has_what_its_nodes_need_and_names_the
     pip(home, "install", "--no-deps", f"git+{(home / 'workspace/src/synfly').as_uri()}")
     assert str(home / "venv") in run(home / "venv/bin/python", "-c", SHIPPED, cwd=home).stdout
     # All that the nodes import, but for ROS.
-    modules = "synfly_ros.doctor.checks, synfly_ros.nodes.supervisor, synfly_flight.links.mavlink, "
+    modules = "synfly_ros.doctor.checks, synfly_ros.runtime.guard_process, synfly_flight.links.mavlink, "
     modules += "mav_detector.spotter, genesis_perception.collision.overlay, synfly_sim.look"
     run(home / "venv/bin/python", "-c", f"import {modules}", cwd=home)
     for command, remedy in (("fly", "pip install ."), ("node avoid", "setup.bash")):

@@ -15,8 +15,9 @@ from motion_primitives.labels import DepthFrame
 from synfly_core import Array
 
 _LOGIT_STEP = -math.log(SHARES[0] / (1 - SHARES[0])) / 2  # between one of the three depths and the next
-# A primitive meets many cells. With each spread this much wider, held-out clips block 1 in 20 of those given 0.05.
-_WIDENING = 0.15
+# A primitive meets many cells. With each spread this much wider, held-out clips of doorways and thickets block at
+# most 1 in 20 of those given 0.05. Open worlds block fewer.
+_WIDENING = 0.22
 _SPARE_M = 0.15  # a wider gap counts as this
 _METRES_PER_LOGIT = 0.04  # beyond the first and the last of the three
 
