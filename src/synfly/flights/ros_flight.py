@@ -80,6 +80,7 @@ def watch_flight(
     with spinning(sim, recorder, *([BagRecorder(bag)] if bag else [])) as spin:
         while not (verdict := sim.simulator.referee.verdict):
             spin()
+            sim.simulator.referee.note_faults(recorder.faults)
             if recorder.mode == Mode.STUCK.value:
                 sim.simulator.referee.give_up()
             for name, process in processes.items():

@@ -93,7 +93,8 @@ def _may_stand_still(sightings: Array) -> bool:
         return math.atan2(*(place_m - first_camera_m)[::-1])
 
     turns_rad = [
-        wrap_angle(bearing_rad(camera_m + share * (last_m - camera_m)) - bearing_rad(first_m)) for share in _RANGE_SHARES
+        wrap_angle(bearing_rad(camera_m + share * (last_m - camera_m)) - bearing_rad(first_m))
+        for share in _RANGE_SHARES
     ]
     return min(turns_rad) < _BEARING_ERROR_RAD and max(turns_rad) > -_BEARING_ERROR_RAD
 
