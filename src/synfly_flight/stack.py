@@ -120,7 +120,7 @@ class FlightStack:
                 self._pilot.observe_image(now_s)
             case events.FrameSeen():
                 command = self._pilot.decide(now_s, event.sight)
-                notices = event.sight.notice, _TWIST_REPLACED * self._pilot.twist.replaced
+                notices = event.sight.notice, self._pilot.notice, _TWIST_REPLACED * self._pilot.twist.replaced
                 return Answer(command, self._pilot.faults(now_s), event.sight, tuple(filter(None, notices)))
             case events.Frame():
                 arrival = events.FrameArrived(now_s, event.time_s)

@@ -30,6 +30,7 @@ _RECKONED_STOP_MPS = 0.05
 _STILL = Sway()
 _INSIDE_M = 0.1  # of the floor and the ceiling, which leaves room for a look
 _AT_HEIGHT_M, _FOLLOW_S = 0.15, 0.3
+OUT_OF_BOUNDS = "the goal's z is past floor_below_m or ceiling_above_m, so the nearest allowed height is flown"
 
 
 class PilotSettings(Limits):
@@ -142,6 +143,15 @@ class Pilot:
             heights_m = home_m - settings.floor_below_m + _INSIDE_M, home_m + settings.ceiling_above_m - _INSIDE_M
         goal_m = np.array([x, y, min(max(z or home_m, heights_m[0]), heights_m[1])])
         return Errand(goal_m, heights_m, self._altitude_m, self._arrival_m)
+
+    @property
+    def notice(self) -> str:
+        """What the user should know of the goal, if anything."""
+        errand = self.errand()
+        if errand is None or self._route is None or not self._settings.climb:
+            return ""
+        wanted_m = self._route.waypoint_m[2] or self._home_altitude_m
+        return OUT_OF_BOUNDS if abs(wanted_m - errand.goal_m[2]) > _FLOWN_BY_HAND_M else ""
 
     def faults(self, now_s: float) -> list[tuple[Fault, str]]:
         return self._watchdog.faults(now_s)
