@@ -137,21 +137,26 @@ class Pilot:
         """Where the route must lead, if anywhere."""
         if self._route is None or self._route.arrived or self._altitude_m is None:
             return None
-        settings, home_m, (x, y, z) = self._settings, self._home_altitude_m, self._route.waypoint_m.tolist()
-        heights_m = home_m, home_m
-        if settings.climb:
-            heights_m = home_m - settings.floor_below_m + _INSIDE_M, home_m + settings.ceiling_above_m - _INSIDE_M
-        goal_m = np.array([x, y, min(max(z or home_m, heights_m[0]), heights_m[1])])
+        lowest_m, highest_m = heights_m = self._heights_m()
+        x, y, z = self._route.waypoint_m.tolist()
+        goal_m = np.array([x, y, min(max(z or self._home_altitude_m, lowest_m), highest_m)])
         return Errand(goal_m, heights_m, self._altitude_m, self._arrival_m)
 
     @property
     def notice(self) -> str:
         """What the user should know of the goal, if anything."""
-        errand = self.errand()
-        if errand is None or self._route is None or not self._settings.climb:
+        if self._route is None or not self._settings.climb:
             return ""
+        lowest_m, highest_m = self._heights_m()
         wanted_m = self._route.waypoint_m[2] or self._home_altitude_m
-        return OUT_OF_BOUNDS if abs(wanted_m - errand.goal_m[2]) > _FLOWN_BY_HAND_M else ""
+        return "" if lowest_m - _FLOWN_BY_HAND_M < wanted_m < highest_m + _FLOWN_BY_HAND_M else OUT_OF_BOUNDS
+
+    def _heights_m(self) -> tuple[float, float]:
+        """The lowest and the highest that a route may take."""
+        settings, home_m = self._settings, self._home_altitude_m
+        if not settings.climb:
+            return home_m, home_m
+        return home_m - settings.floor_below_m + _INSIDE_M, home_m + settings.ceiling_above_m - _INSIDE_M
 
     def faults(self, now_s: float) -> list[tuple[Fault, str]]:
         return self._watchdog.faults(now_s)
