@@ -24,6 +24,7 @@ class Route:
         self._detours_m: list[Array] = []
         self._stuck_at_m = math.inf  # from the waypoint
         self._searched_m = waypoints_m[0]
+        self._got_away = False  # from where it last searched
         self._tries = 0
         self._side = 0
         self._dead_ends_m: deque[Array] = deque(maxlen=_TRIES_A_SIDE)
@@ -57,6 +58,7 @@ class Route:
             self.arrived = True
         if self._remaining_m(position_m) < self._stuck_at_m - _GAINED_M:
             self._tries = 0
+        self._got_away |= math.dist(position_m, self._searched_m) >= _DETOUR_PASS_M
         if self._detours_m and math.dist(self._detours_m[0], position_m) < _DETOUR_PASS_M:
             del self._detours_m[0]
         return np.asarray(self._detours_m[0] if self._detours_m else self.waypoints_m[self._next])
@@ -66,11 +68,11 @@ class Route:
         if self._tries == 0:
             self._dead_ends_m.clear()
             self._side, self._stuck_at_m = freer_side, self._remaining_m(position_m)
-        elif math.dist(position_m, self._searched_m) < _DETOUR_PASS_M:
-            return self._side  # the last try never got going
-        elif self._tries % _TRIES_A_SIDE == 0:
-            self._side = -self._side
-        self._tries, self._searched_m = self._tries + 1, position_m
+        elif not self._got_away:
+            return self._side
+        elif self._tries % _TRIES_A_SIDE == 0 or math.dist(position_m, self._searched_m) < _DETOUR_PASS_M:
+            self._side = -self._side  # this side is a long way round, or led straight back here
+        self._tries, self._searched_m, self._got_away = self._tries + 1, position_m, False
         return self._side
 
     def detour(self, position_m: Array, bearing_rad: float) -> None:
