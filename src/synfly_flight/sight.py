@@ -6,7 +6,7 @@ from genesis_perception.collision.ranging.picture import RangePicture
 from motion_primitives import View
 from synfly_core import Array
 from synfly_core.state import VehicleState
-from synfly_flight.mapping.planner import Errand
+from synfly_flight.mapping.errand import Errand
 from synfly_flight.pilot.command import Fault
 from synfly_flight.pilot.looking import UNSURE
 from synfly_flight.pilot.navigator import Guidance

@@ -11,6 +11,7 @@ from synfly_sim.scene import Scene
 
 GOAL_M = 1.0
 _UNDER_WAY_M = 0.05
+_SQUARE_M, _EXPLORES_FOR_S, _MOST_OVERTIME = 2.0, 15.0, 3.0
 Outcome = Literal["goal", "crash", "timeout", "stuck"]
 
 
@@ -27,7 +28,10 @@ class Verdict:
 
 
 class Referee:
-    """The clock runs from the first state shown. A course gets three times its time at the cap, and 20 s more."""
+    """The clock runs from the first state shown. A course gets three times its time at the cap, and 20 s more.
+
+    A route may be far longer than the course. So a vehicle that keeps finding new ground gets up to three times that.
+    """
 
     def __init__(
         self,
@@ -56,6 +60,8 @@ class Referee:
         self._distance_m = self._max_speed_mps = self._unchecked_m = 0.0
         self._min_clearance_m = math.inf
         self._faults: set[str] = set()
+        self._squares: set[tuple[int, int]] = set()
+        self._explored_s = 0.0  # when it last entered a new square
         self.verdict: Verdict | None = None
 
     def note_faults(self, faults: Iterable[str]) -> None:
@@ -85,7 +91,7 @@ class Referee:
             self._min_clearance_m = min(self._min_clearance_m, clearance_m)
             self._unchecked_m = clearance_m - self._min_clearance_m
         duration_s = truth.time_s - self._first.time_s
-        allowed_s = self._allowed_s or 20 + 3 * math.dist(self._first.position_m, self._goal_m) / self._speed_cap_mps
+        allowed_s = self._allowed_s or self._limit_s(self._first.position_m, truth.position_m, duration_s)
         outcome: Outcome
         if self._touched or (not self._by_contact and self._min_clearance_m <= 0):
             outcome = "crash"
@@ -105,3 +111,11 @@ class Referee:
         closest_m = clearance_m if self._scene else None
         faults = tuple(sorted(self._faults))
         self.verdict = Verdict(self._seed, outcome, distance_m, duration_s, mean_mps, max_mps, closest_m, faults)
+
+    def _limit_s(self, start_m: Array, position_m: Array, duration_s: float) -> float:
+        x, y, _ = ((position_m - start_m) / _SQUARE_M).tolist()
+        if (square := (round(x), round(y))) not in self._squares:
+            self._squares.add(square)
+            self._explored_s = duration_s
+        plain_s = 20 + 3 * math.dist(start_m, self._goal_m) / self._speed_cap_mps
+        return min(max(plain_s, self._explored_s + _EXPLORES_FOR_S), _MOST_OVERTIME * plain_s)

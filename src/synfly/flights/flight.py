@@ -18,7 +18,7 @@ from synfly_sim.referee import Verdict
 from synfly_sim.simulator import Picture, Readings, Simulator
 from synfly_sim.topics import CLOCK_START_S, reading_messages
 
-_FLOOR_M, _CEILING_ABOVE_M = 0.35, 3.0
+_FLOOR_M, _CEILING_ABOVE_M = 0.35, 5.0
 
 
 @cache
@@ -80,7 +80,7 @@ class Flight:
             _record(self._bag, readings, command)
 
     def _give_goal(self) -> None:
-        self.stack.take(events.Goal(self.simulator.truth.time_s, self.simulator.scene.goal_m[None]))
+        self.stack.take(events.Goal(self.simulator.truth.time_s, self.simulator.scene.goal_m[None, :2]))
 
     def _answer(self, now_s: float, readings: Readings) -> Command | None:
         self.stack.take(events.Imu(now_s, now_s, readings.specific_force_body_mps2))

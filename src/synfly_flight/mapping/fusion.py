@@ -7,9 +7,11 @@ import numpy as np
 
 from synfly_core import Array
 from synfly_flight.mapping.grid import (
+    BARRED,
     CUBE_M,
     EVIDENCE,
     LAYERS,
+    MOST_DOUBT,
     MOST_POINTS,
     SEEN_AT,
     SEEN_FROM,
@@ -20,13 +22,16 @@ from synfly_flight.mapping.grid import (
     Y,
     Z,
     index_at,
+    index_of,
     inlined,
     kernel,
     weigh,
+    whole,
 )
 
 SURE = 1.45  # the likely depth over the near one
-_MARKED_WITHIN_M, _FREED_WITHIN_M, _DOUBTED_WITHIN_M = 8.0, 5.0, 3.5
+_MARKED_WITHIN_M, _FREED_WITHIN_M, _DOUBTED_WITHIN_M = 8.0, 5.0, 6.0
+_DOUBTED_FROM, _SHADOW_M = 0.92, 0.5  # of the likely depth, and past it
 _STEP_M = 0.75 * CUBE_M
 _MOST_EVIDENCE, _ROUGH_FROM_M = 5, 4.0
 _BETTER = 0.7  # a look from this share of the earlier distance overrules it
@@ -93,13 +98,13 @@ def forget_rough(grid: Grid) -> None:
 
 
 @kernel
-def mark_surfaces(grid: Grid, depth_m: Array, marked: Array, pose: Array, lens: Lens, age: float, weight: int) -> None:
-    """Each cube gains `weight` once, however many of the `marked` cells fall in it."""
+def mark_surfaces(grid: Grid, depth_m: Array, pose: Array, lens: Lens, age: float) -> None:
+    """Each cube gains evidence once, however many cells fall in it."""
     points = grid.points
     for v in range(depth_m.shape[0]):
         for u in range(depth_m.shape[1]):
             depth = depth_m[v, u]
-            if not (marked[v, u] and depth < _MARKED_WITHIN_M):
+            if depth > _MARKED_WITHIN_M:
                 continue
             x, y, z = _ray(pose, lens, u, v)
             if not _within(grid, x * depth, y * depth, z * depth):
@@ -121,30 +126,68 @@ def mark_surfaces(grid: Grid, depth_m: Array, marked: Array, pose: Array, lens: 
                 points[row, X], points[row, Y], points[row, Z] = x, y, z
                 points[row, EVIDENCE], points[row, SEEN_FROM] = 0, depth
             points[row, SEEN_AT] = age
-            weigh(grid, row, min(evidence + weight, _MOST_EVIDENCE))
+            weigh(grid, row, min(evidence + 1, _MOST_EVIDENCE))
+
+
+@inlined
+def _add_doubt(doubt: Array, cube: int, more: int) -> None:
+    if doubt[cube] < BARRED:
+        doubt[cube] = min(max(doubt[cube] + more, 0), MOST_DOUBT)
 
 
 @kernel
 def mark_space(grid: Grid, free_m: Array, likely_m: Array, pose: Array, lens: Lens, age: float) -> None:
-    """Along one ray of every four cells: free up to `free_m`, and in doubt from there to just past the likely surface.
+    """Along one ray of every four cells: free up to `free_m`, and in doubt around the likely surface.
 
     A bare wall is never sure enough to be marked as a surface, and shows only as doubt that does not go away.
     """
+    free_at, doubt = grid.free_at, grid.doubt
     for v in range(0, free_m.shape[0] - 1, 2):
         for u in range(0, free_m.shape[1] - 1, 2):
             x, y, z = _ray(pose, lens, u, v)
             length = np.sqrt(x * x + y * y + z * z)
             x, y, z = x / length, y / length, z / length
             free_to_m = length * min(free_m[v, u], free_m[v + 1, u], free_m[v, u + 1], free_m[v + 1, u + 1])
-            reach_m = max(min(free_to_m, _FREED_WITHIN_M), min(length * likely_m[v, u] + CUBE_M, _DOUBTED_WITHIN_M))
+            free_to_m, surface_m = min(free_to_m - CUBE_M / 2, _FREED_WITHIN_M), length * likely_m[v, u]
+            reach_m = max(free_to_m, min(surface_m + _SHADOW_M, _DOUBTED_WITHIN_M))
             reach_m = min(reach_m, 0.4 * LAYERS * CUBE_M / (abs(z) + 1e-6))
             for step in range(int(reach_m / _STEP_M) + 1):
                 along_m = step * _STEP_M
                 cube = index_at(pose[0, 3] + x * along_m, pose[1, 3] + y * along_m, pose[2, 3] + z * along_m)
-                if along_m < free_to_m - CUBE_M / 2:
-                    grid.free_at[cube] = age
-                else:
-                    grid.doubted_at[cube] = age
+                if along_m < free_to_m:
+                    free_at[cube] = age
+                    _add_doubt(doubt, cube, -3)
+                elif along_m > _DOUBTED_FROM * surface_m:
+                    _add_doubt(doubt, cube, 1)
+                elif along_m < 0.6 * surface_m:
+                    _add_doubt(doubt, cube, -1)
+
+
+@kernel
+def doubt_beyond_the_picture(grid: Grid, likely_m: Array, pose: Array, lens: Lens) -> None:
+    """What runs out of the picture's top or bottom is taken to go on, or every route would hope to cross a wall."""
+    free_at, doubt, level = grid.free_at, grid.doubt, whole(pose[2, 3])
+    for v, upward in ((0, 1), (likely_m.shape[0] - 1, -1)):
+        for u in range(likely_m.shape[1]):
+            x, y, z = _ray(pose, lens, u, v)
+            for behind in range(3):
+                depth = likely_m[v, u] + behind * CUBE_M
+                if depth > _DOUBTED_WITHIN_M:
+                    break
+                i, j = whole(pose[0, 3] + x * depth), whole(pose[1, 3] + y * depth)
+                for k in range(whole(pose[2, 3] + z * depth), level + upward * (LAYERS // 2 - 2), upward):
+                    if free_at[index_of(i, j, k)] < 0:
+                        _add_doubt(doubt, index_of(i, j, k), 2)
+
+
+@kernel
+def bar(grid: Grid, places_m: Array, cubes_around: int) -> None:
+    around = range(-cubes_around, cubes_around + 1)
+    for x, y, z in places_m:
+        for i in around:
+            for j in around:
+                for k in around:
+                    grid.doubt[index_of(whole(x) + i, whole(y) + j, whole(z) + k)] = BARRED
 
 
 @kernel

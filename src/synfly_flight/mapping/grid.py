@@ -16,6 +16,8 @@ MOST_POINTS = 30_000
 X, Y, Z, EVIDENCE, SEEN_AT, SEEN_FROM = range(6)
 SOLID = 2  # the evidence from which a point counts
 
+MOST_DOUBT, BARRED = 16, 40  # the second is where the vehicle tried to go, and could not
+
 # How near a cube's centre is to the nearest solid point.
 CLEAR, NEARBY, CLOSE, TOUCHING = range(4)
 _BITS = 10  # of each of the three counts in `Grid.crowding`
@@ -29,7 +31,7 @@ class Grid(NamedTuple):
     count: Array  # of the points, in an array so that compiled code can change it
     slots: Array  # each cube's row in `points`, or -1
     free_at: Array  # the map's age when each cube was last seen to be free
-    doubted_at: Array  # and when it was last looked at from close by, and not seen to be free
+    doubt: Array  # up to MOST_DOUBT, by how often a surface seemed to be in each cube, or else BARRED
     crowding: Array  # how many solid points are within each of `radii_m` of each cube
     radii_m: Array  # of NEARBY, CLOSE and TOUCHING
 
@@ -40,10 +42,21 @@ def empty_grid(touching_m: float) -> Grid:
         np.zeros(1, np.int64),
         np.full(CUBES, -1, np.int32),
         np.full(CUBES, -np.inf, np.float32),
-        np.full(CUBES, -np.inf, np.float32),
+        np.zeros(CUBES, np.int8),
         np.zeros(CUBES, np.int32),
         np.minimum(touching_m + np.array([0.5, 0.2, 0.0]), 1.0 + touching_m / 2),
     )
+
+
+def clear_rim(grid: Grid, from_cube: Array, to_cube: Array) -> None:
+    """The vehicle has moved between these cubes. What it left farthest behind is about to stand for what lies ahead."""
+    shape = SIDE, SIDE, LAYERS
+    for axis, (first, last) in enumerate(zip(from_cube.tolist(), to_cube.tolist(), strict=True)):
+        low, size = min(first, last), shape[axis]
+        for number in range(low, min(max(first, last), low + size)):
+            slab = (slice(None),) * axis + ((number + size // 2) % size,)
+            grid.free_at.reshape(shape)[slab] = -np.inf
+            grid.doubt.reshape(shape)[slab] = 0
 
 
 @inlined

@@ -11,7 +11,9 @@ from typing import NamedTuple
 import numpy as np
 
 from synfly_core import Array
+from synfly_flight.mapping.errand import Errand
 from synfly_flight.mapping.grid import (
+    CLEAR,
     CUBE_M,
     CUBES,
     LAYERS,
@@ -26,13 +28,16 @@ from synfly_flight.mapping.grid import (
 )
 
 _LEVEL = [(x, y, 0) for x, y in product((-1, 0, 1), repeat=2) if x or y]
-_MOVES = np.array([*_LEVEL, *((2 * x, 2 * y, z) for x, y, _ in _LEVEL for z in (-1, 1)), (0, 0, -1), (0, 0, 1)])
+_RAMPS = [(2 * x, 2 * y, z) for x, y, _ in _LEVEL for z in (-1, 1)]
+# Open space is crossed in strides, which come last, in place of the steps, which come first.
+_MOVES = np.array([*_LEVEL, *_RAMPS, (0, 0, -1), (0, 0, 1), *((2 * x, 2 * y, 0) for x, y, _ in _LEVEL)])
+_STEPS = len(_LEVEL)
 _CLIMB_COST = 1.8  # against the same distance on the level
 _LENGTHS = np.linalg.norm(_MOVES * (1, 1, _CLIMB_COST), axis=1)
 _NEARNESS_COSTS = np.array([1.0, 1.6, 3.5, 12.0])  # of each metre
 _OFF_HEIGHT_COST = 0.02  # for each layer from the goal's
 _KEPT_WAY_COST = 0.75  # the last route is a little cheaper, or two ways that are alike would take turns
-_DOUBT_COST, _FREE_OUTLASTS, _DOUBT_OUTLASTS = 3.0, 6.0, 8.0  # the last two in the map's age
+_COST_PER_DOUBT, _HARMLESS_DOUBT = 2.0, 3
 _GREED = 1.35
 _ESCAPE_CUBES = 2  # a vehicle may start this far inside what counts as touching
 _REACH_CUBES = SIDE // 2 - 7
@@ -49,6 +54,7 @@ class _Memory(NamedTuple):
     costs: Array
     moves: Array  # by which each cube was reached
     marks: Array  # twice the search's number once a cube is reached, and one more once it is done
+    strode: Array  # the search's number, on one cube of each square of four that it has left in strides
     kept: Array  # the search's number, on the cubes of the last route
     keys: Array  # a binary heap
     queued: Array
@@ -58,18 +64,17 @@ class _Memory(NamedTuple):
 class Search:
     def __init__(self) -> None:
         floats, heap = np.zeros(CUBES, np.float32), np.zeros(_MOST_QUEUED, np.float32)
-        marks, kept = np.zeros((2, CUBES), np.int32)
+        numbered = np.zeros((3, CUBES), np.int32)
         queued = np.zeros(_MOST_QUEUED, np.int32)
-        self._memory = _Memory(floats, np.zeros(CUBES, np.int8), marks, kept, heap, queued, np.zeros(1, np.int64))
+        self._memory = _Memory(floats, np.zeros(CUBES, np.int8), *numbered, heap, queued, np.zeros(1, np.int64))
         self._number = 0
         self.route_m = np.zeros((0, 3))
 
-    def start(
-        self, from_m: Array, to_m: Array, heights_m: tuple[float, float], arrival_m: float, last_m: Array
-    ) -> None:
-        """`heights_m` are the floor and the ceiling, and `last_m` the route that is being flown."""
+    def start(self, from_m: Array, errand: Errand, last_m: Array) -> None:
+        """`last_m` is the route that is being flown."""
         self._number += 1
-        self._to_m, self._arrival = to_m, arrival_m / CUBE_M
+        to_m, heights_m = errand.goal_m, errand.heights_m
+        self._arrival, self._any_height = 0.7 * errand.arrival_m / CUBE_M, errand.any_height
         self._from, self._to = (np.floor(place_m / CUBE_M).astype(np.int64) for place_m in (from_m, to_m))
         # Each layer is flown at the goal's own height within it, so that a level flight stays level.
         self._offset_m = np.array([CUBE_M / 2, CUBE_M / 2, to_m[2] - CUBE_M * self._to[2]])
@@ -83,7 +88,7 @@ class Search:
 
     def go_on(self, grid: Grid, fresh_since: float, most_cubes: int) -> Progress:
         """When it has found one, the route (n, 3) is `route_m`. That ends at the map's edge if the goal is past it."""
-        where = self._from, self._to, self._layers, self._arrival
+        where = self._from, self._to, self._layers, self._arrival, self._any_height
         end = _expand(self._memory, self._number, grid, fresh_since, *where, most_cubes)
         if end < 0:
             return Progress.SEARCHING if self._memory.size[0] else Progress.NO_WAY
@@ -142,39 +147,49 @@ def _expand(
     goal: Array,
     layers: tuple[int, int],
     arrival: float,
+    any_height: bool,
     most_cubes: int,
 ) -> int:
     """The cube at which the route ends, or -1."""
-    costs, moves, marks, kept, keys, queued, size = memory
+    costs, moves, marks, strode, kept, keys, queued, size = memory
     crowding, free_at, goal_layer = grid.crowding, grid.free_at, min(max(goal[2], layers[0]), layers[1])
-    doubted_at = grid.doubted_at
+    doubt = grid.doubt
     while size[0] > 0 and most_cubes > 0:
         size[0] -= 1
         cube = _pop(keys, queued, size[0])
         if marks[cube] > 2 * number:
             continue
-        marks[cube], most_cubes = 2 * number + 1, most_cubes - 1
+        marks[cube] = 2 * number + 1
         i, j, k = _unwrapped(cube, start)
         away = max(abs(i - start[0]), abs(j - start[1]))
-        if away >= _REACH_CUBES or (k == goal_layer and (i - goal[0]) ** 2 + (j - goal[1]) ** 2 <= arrival**2):
+        to_goal = (i - goal[0]) ** 2 + (j - goal[1]) ** 2
+        if away >= _REACH_CUBES or (to_goal <= arrival**2 and (any_height or k == goal_layer)):
             return cube
         escaping = away < _ESCAPE_CUBES and abs(k - start[2]) < _ESCAPE_CUBES
         here = nearness(crowding[cube])
-        for move in range(len(_MOVES)):
+        strides = _STEPS if here == CLEAR and doubt[cube] <= _HARMLESS_DOUBT and to_goal > 9 else 0
+        if strides:
+            if strode[index_of(i | 1, j | 1, k)] == number:
+                continue
+            strode[index_of(i | 1, j | 1, k)] = number
+        most_cubes -= 1
+        for move in range(strides, len(_MOVES) - _STEPS + strides):
             x, y, z = i + _MOVES[move, 0], j + _MOVES[move, 1], k + _MOVES[move, 2]
             other = index_of(x, y, z)
             if not layers[0] <= z <= layers[1] or marks[other] > 2 * number or size[0] == len(keys):
                 continue
-            near = nearness(crowding[other])
-            if z != k and (x != i or y != j):
-                near = max(near, nearness(crowding[index_of((x + i) >> 1, (y + j) >> 1, z)]))
+            near, doubted = nearness(crowding[other]), doubt[other]
+            if abs(x - i) == 2 or abs(y - j) == 2:
+                halfway = index_of((x + i) >> 1, (y + j) >> 1, z)
+                near, doubted = max(near, nearness(crowding[halfway])), max(doubted, doubt[halfway])
             elif z != k and free_at[index_of(x, y, 2 * z - k)] < fresh_since:
                 continue
             if near == TOUCHING and not (escaping and here == TOUCHING):
                 continue
             rate = _NEARNESS_COSTS[near] * (_KEPT_WAY_COST if kept[other] == number else 1.0)
-            if doubted_at[other] > max(free_at[other] + _FREE_OUTLASTS, fresh_since - _DOUBT_OUTLASTS):
-                rate += _DOUBT_COST
+            if free_at[other] < fresh_since:
+                doubted = max(doubted, doubt[index_of(x, y, z - 1)], doubt[index_of(x, y, z + 1)])
+            rate += _COST_PER_DOUBT * max(doubted - _HARMLESS_DOUBT, 0)
             cost = costs[cube] + _LENGTHS[move] * (rate + _OFF_HEIGHT_COST * abs(z - goal_layer))
             if marks[other] < 2 * number or cost < costs[other]:
                 costs[other], moves[other], marks[other] = cost, move, 2 * number
@@ -190,6 +205,8 @@ def _traced(moves: Array, start: Array, end: int) -> Array:
     cubes = [(i, j, k)]
     while moves[index_of(i, j, k)] >= 0:
         move = moves[index_of(i, j, k)]
+        if move >= len(_MOVES) - _STEPS:
+            cubes.append((i - _MOVES[move, 0] // 2, j - _MOVES[move, 1] // 2, k))
         i, j, k = i - _MOVES[move, 0], j - _MOVES[move, 1], k - _MOVES[move, 2]
         cubes.append((i, j, k))
     return np.array(cubes[::-1])

@@ -22,6 +22,7 @@ _ABOVE_RAD = np.radians([0, -12, 12, -28, 28])
 _TURNS_RAD = np.stack(np.meshgrid(_ASIDE_RAD, _ABOVE_RAD), -1).reshape(-1, 2)
 _TURN_COSTS = np.hypot(*(_TURNS_RAD * (1, 1.5)).T)
 _ROOM_PER_RAD = 0.22  # metres of room that are worth a turn
+_MOST_RELIEF = 3.0
 _NEARER_M, _BESIDE_COSINE = 0.01, math.cos(math.radians(18))
 
 
@@ -32,7 +33,7 @@ class Creep:
 
 
 def creep_towards(
-    aim_m: Array,
+    way_m: Array,
     position_m: Array,
     picture: RangePicture,
     world_from_camera: Array,
@@ -41,7 +42,7 @@ def creep_towards(
     climbs_m: tuple[float, float],
 ) -> Creep:
     """`climbs_m` is how far the vehicle may sink (below 0) and rise."""
-    x, y, z = (aim_m - position_m).tolist()
+    x, y, z = way_m.tolist()
     length_m = min(max(math.hypot(x, y, z), _SHORTEST_M), _LONGEST_M)
     bearings_rad, climbs_rad = (_TURNS_RAD + np.array([math.atan2(y, x), math.atan2(z, math.hypot(x, y))])).T
     level = np.cos(climbs_rad)
@@ -81,7 +82,7 @@ def _nearest_places_m(
         depth = wary_m[cell]
         if x * way[0] + y * way[1] + z * way[2] < _BESIDE_COSINE * np.sqrt(x * x + y * y + z * z):
             while (
-                depth < likely_m[cell]
+                depth < min(likely_m[cell], _MOST_RELIEF * wary_m[cell])
                 and free_at[index_at(camera_m[0] + x * depth, camera_m[1] + y * depth, camera_m[2] + z * depth)] > since
             ):
                 depth += 0.05

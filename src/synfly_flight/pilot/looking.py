@@ -23,6 +23,7 @@ _DOWN_TAN, _LOW_M = math.tan(math.radians(12)), 0.8
 # Every primitive keeps 0.15 m beyond the vehicle's own radius, above and below too. A vehicle can overshoot by 70%.
 RISE_M, _SIDESTEP_M = 0.085, 0.06
 LOOK_S = 1.8
+_ROOMS_M, _LEAST_SIZE, _GROWS_PER_S = (0.1, 0.32), 0.3, 0.7
 
 
 def doubt_of(picture: RangePicture, level_from_camera: Array, speed_mps: float) -> float:
@@ -87,6 +88,7 @@ class Look:
 
     def __init__(self) -> None:
         self._began_s, self._upward = -math.inf, False
+        self._time_s, self._size = 0.0, 1.0
 
     def stop(self) -> None:
         self._began_s = -math.inf
@@ -95,8 +97,10 @@ class Look:
         """Whether the vehicle may be off its altitude for a look. It lags behind the setpoint."""
         return 0 <= time_s - self._began_s < 1.3 * LOOK_S
 
-    def step(self, now_s: float, wanted: bool, low: bool) -> Sway:
-        """A `low` vehicle only goes up and back."""
+    def step(self, now_s: float, wanted: bool, low: bool, room_m: float) -> Sway:
+        """A `low` vehicle only goes up and back. With little room, the look is smaller."""
+        size = float(np.interp(room_m, _ROOMS_M, (_LEAST_SIZE, 1.0)))
+        self._size, self._time_s = min(size, self._size + _GROWS_PER_S * abs(now_s - self._time_s)), now_s
         if not 0 <= now_s - self._began_s < LOOK_S:
             if not wanted:
                 return Sway()
@@ -105,4 +109,5 @@ class Look:
         phase_rad = rate_radps * (now_s - self._began_s)
         sin, cos = math.sin(phase_rad), math.cos(phase_rad)
         up, up_rate = (1 - cos, sin) if self._upward else (sin, cos)
-        return Sway(RISE_M * up, RISE_M * rate_radps * up_rate, _SIDESTEP_M * sin, _SIDESTEP_M * rate_radps * cos)
+        rise_m, step_m = self._size * RISE_M, self._size * _SIDESTEP_M
+        return Sway(rise_m * up, rise_m * rate_radps * up_rate, step_m * sin, step_m * rate_radps * cos)

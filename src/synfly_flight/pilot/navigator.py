@@ -17,17 +17,21 @@ from motion_primitives.view import View, view_through
 from synfly_core import Array
 from synfly_core.frames import rotation_from_rpy, wrap_angle, yaw_rotation
 from synfly_core.state import VehicleState
+from synfly_flight.mapping.errand import Errand
+from synfly_flight.mapping.ground import Ground
 from synfly_flight.mapping.local_map import LocalMap
 from synfly_flight.mapping.movers import Movers
-from synfly_flight.mapping.planner import Errand, Planner
+from synfly_flight.mapping.planner import Planner
 from synfly_flight.mapping.remembered import blocked_by_memory
 from synfly_flight.mapping.search import Search
 from synfly_flight.pilot.creep import CREEP_MPS, Creep, creep_towards
+from synfly_flight.pilot.patience import Patience
 
 _MAPPED_EVERY_S = 0.06
-_PURSUIT_M = 0.9
+_PURSUIT_M, _LOOKED_ALONG_M = 0.9, 0.5
 _STEEPEST_RAD, _LEVEL_M, _SETTLED_WITHIN_M = math.radians(20), 0.03, 4.0
-_BALKED_S, _BALKED_WITHIN_M, _FACING_RAD = 1.2, 1.6, math.radians(30)
+_FACING_RAD, _BARRED_STEPS = math.radians(35), slice(4, 8)
+_NEW_GOAL_M, _OWN_HEIGHT_WITHIN_M = 1.0, 8.0
 _SURROUNDINGS_M, _REMEMBERED_M = 8.0, 2.5
 
 
@@ -54,6 +58,7 @@ class Guidance:
     )  # level primitives that something out of sight blocks
     incline: Incline | None = None
     creep: Creep | None = None  # for a slow vehicle
+    headroom_m: float = math.inf  # between the vehicle and what the map holds close by, for a look
 
 
 class Navigator:
@@ -67,7 +72,8 @@ class Navigator:
         self._planner = Planner(self.map, self._search)
         self._movers, self._moving = Movers(), np.zeros((0, 4))
         self._mapped_s, self._mapped_last = -math.inf, False
-        self._balked_s: float | None = None
+        self._ground = Ground()
+        self._patience: Patience | None = None
         self._surroundings_m = np.zeros((0, 3))
 
     def step(self, picture: RangePicture, query: Query, state: VehicleState, errand: Errand | None) -> Guidance:
@@ -81,6 +87,7 @@ class Navigator:
         may_search, self._mapped_last = not maps or self._mapped_last, maps
         if maps:
             self.map.add(picture, seen.time_s, seen.world_from_camera)
+            self._ground.add(picture, seen.world_from_camera)
             self._mapped_s, self._surroundings_m = (
                 seen.time_s,
                 self.map.around_m(state.position_m, _SURROUNDINGS_M, False),
@@ -88,13 +95,15 @@ class Navigator:
         if may_search:
             self._moving = self._movers.step(picture, seen.time_s, seen.world_from_camera, state.velocity_world_mps)
         if errand is None:
+            self._patience = None
             return Guidance(np.zeros((0, 3)), self._surroundings_m, self._moving)
         held_m = np.append(state.position_m[:2], errand.altitude_m)
+        errand = self._over_the_ground(errand, held_m)
         self._planner.step(seen.time_s, held_m, errand, may_search)
         guidance = Guidance(self._planner.route_m, self._surroundings_m, self._moving, self._planner.no_way)
-        if not len(guidance.route_m):
-            return guidance
-        return self._along(guidance, picture, query, state, errand, held_m)
+        if len(guidance.route_m):
+            guidance = self._along(guidance, picture, query, state, errand, held_m)
+        return self._while_patient(guidance, state, errand, held_m)
 
     def _along(
         self,
@@ -117,16 +126,15 @@ class Navigator:
             remembered=blocked_by_memory(beside_m, query, self._primitives),
             aim_m=_aim_m(held_m, route_m, straight, arrives),
             next_m=next_m,
+            headroom_m=_headroom_m(beside_m) - self._radius_m,
             incline=self._incline(picture, query, beside_m, route_m[straight] - held_m, errand),
         )
         if state.speed_mps > 1.3 * CREEP_MPS:
-            self._balked_s = None
             return guidance
         pose, climbs_m = query.observation.world_from_camera, np.subtract(errand.heights_m, errand.altitude_m)
         assert pose is not None
         climbs_m = min(climbs_m[0], 0.0), max(climbs_m[1], 0.0)
-        creep = creep_towards(next_m, held_m, picture, pose, self.map, self._radius_m, climbs_m)
-        self._note_balk(creep, picture, pose, state, next_m - held_m)
+        creep = creep_towards(next_m - held_m, state.position_m, picture, pose, self.map, self._radius_m, climbs_m)
         return replace(guidance, creep=creep)
 
     def _incline(
@@ -146,16 +154,29 @@ class Navigator:
         probabilities = collision_probabilities(picture, inclined, self._primitives)[0]
         return Incline(angle_rad, probabilities, view, blocked_by_memory(beside_m @ turn.T, query, self._primitives))
 
-    def _note_balk(self, creep: Creep, picture: RangePicture, pose: Array, state: VehicleState, way_m: Array) -> None:
-        """What stops a vehicle that faces its route and has looked is in the way, though the map does not hold it."""
-        facing = abs(wrap_angle(math.atan2(way_m[1], way_m[0]) - state.yaw_rad)) < _FACING_RAD
-        if creep.velocity_world_mps is not None or not (facing or math.hypot(*way_m[:2]) < 0.3):
-            self._balked_s = None
-        elif self._balked_s is None:
-            self._balked_s = state.time_s
-        elif abs(state.time_s - self._balked_s) > _BALKED_S:
-            self.map.add_doubts(picture, pose, _BALKED_WITHIN_M)
-            self._balked_s = None
+    def _over_the_ground(self, errand: Errand, held_m: Array) -> Errand:
+        if not errand.any_height and math.dist(held_m[:2], errand.goal_m[:2]) < _OWN_HEIGHT_WITHIN_M:
+            return errand
+        height_m = min(self._ground.cruise_m(errand.goal_m[2]), errand.heights_m[1])
+        return replace(errand, goal_m=np.append(errand.goal_m[:2], height_m))
+
+    def _while_patient(self, guidance: Guidance, state: VehicleState, errand: Errand, held_m: Array) -> Guidance:
+        """What holds up a vehicle that faces its route is in the way, though the map does not hold it."""
+        if self._patience is None or math.dist(errand.goal_m[:2], self._patience.goal_m) > _NEW_GOAL_M:
+            self._patience = Patience(errand.goal_m)
+        turning = True
+        if guidance.next_m is not None and not len(guidance.movers):
+            x, y, _ = (guidance.next_m - held_m).tolist()
+            turning = abs(wrap_angle(math.atan2(y, x) - state.yaw_rad)) > _FACING_RAD
+        if self._patience.balks(state.time_s, held_m, turning, self._planner.is_doubtful()):
+            self.map.bar(guidance.route_m[_BARRED_STEPS])
+        return replace(guidance, aim_m=None, no_way=True) if self._patience.spent else guidance
+
+
+def _headroom_m(beside_m: Array) -> float:
+    """How near the points (n, 3) of the vehicle's level frame come to it, and to the way just ahead."""
+    offsets_m = beside_m - np.outer(beside_m[:, 0].clip(0, _LOOKED_ALONG_M), (1, 0, 0))
+    return math.sqrt((offsets_m**2).sum(1).min(initial=math.inf))
 
 
 def _aim_m(position_m: Array, route_m: Array, straight: int, arrives: bool) -> Array:

@@ -12,7 +12,7 @@ from motion_primitives.stopping import Stopper, limited
 from synfly_core import Array, InputError
 from synfly_core.frames import wrap_angle, yaw_rotation
 from synfly_core.state import VehicleState
-from synfly_flight.mapping.planner import Errand
+from synfly_flight.mapping.errand import Errand
 from synfly_flight.pilot.command import Command, Decision, Fault, Mode, Setpoint
 from synfly_flight.pilot.escape import sideways_mps2
 from synfly_flight.pilot.leader import Leader
@@ -140,7 +140,7 @@ class Pilot:
         lowest_m, highest_m = heights_m = self._heights_m()
         x, y, z = self._route.waypoint_m.tolist()
         goal_m = np.array([x, y, min(max(z or self._home_altitude_m, lowest_m), highest_m)])
-        return Errand(goal_m, heights_m, self._altitude_m, self._arrival_m)
+        return Errand(goal_m, heights_m, self._altitude_m, self._arrival_m, any_height=z == 0)
 
     @property
     def notice(self) -> str:
@@ -194,7 +194,7 @@ class Pilot:
         if decision.mode is Mode.STUCK or (sight.picture and is_cramped(sight.picture)):
             self._look.stop()
             return self._command(now_s, decision, state=sight.state)
-        sway = self._look.step(now_s, sight.unsure, sight.low)
+        sway = self._look.step(now_s, sight.unsure, sight.low, sight.guidance.headroom_m if sight.guidance else np.inf)
         return self._command(now_s, decision, state=sight.state, sway=sway)
 
     def _decision(self, sight: Sight) -> Decision:
@@ -206,7 +206,7 @@ class Pilot:
         if sight.state is None:
             return Decision(Mode.BRAKING, "the image came before the first odometry")
         errand = self.errand() if sight.guidance else None
-        at_height = errand is None or abs(errand.goal_m[2] - errand.altitude_m) < _AT_HEIGHT_M
+        at_height = errand is None or errand.any_height or abs(errand.goal_m[2] - errand.altitude_m) < _AT_HEIGHT_M
         aim_m = self._route.aim_m(sight.state.position_m[:2], self._arrival_m, at_height)
         if self._route.arrived:
             self._steering.reset()

@@ -12,7 +12,7 @@ from motion_primitives import Primitives
 from synfly_core.frames import IDENTITY, ORIGIN, rigid
 from synfly_core.observation import Observation
 from synfly_core.state import VehicleState
-from synfly_flight.mapping.planner import Errand
+from synfly_flight.mapping.errand import Errand
 from synfly_flight.pilot.escape import sideways_mps2
 from synfly_flight.pilot.navigator import Navigator
 

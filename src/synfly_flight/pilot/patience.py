@@ -1,0 +1,62 @@
+"""Notices when the vehicle gets nowhere on its way to one goal, and when to give up."""
+
+import math
+
+from synfly_core import Array
+from synfly_core.frames import wrap_angle
+
+_HELD_WITHIN_M, _BALKED_S = 0.5, 3.0
+_TURNING_SHARE = 0.3  # of the time that a turn takes, since it may as well lead somewhere
+_GAINED_M = 1.0
+_GIVES_UP_S = 24.0
+_RECOVERY_SHARE = 0.25  # of the time on new ground with a clear route
+_CIRCLED_SHARE = 4.0  # once the vehicle has been all round the goal
+_SQUARE_M, _OLD_GROUND_S, _MOST_SQUARES = 1.5, 6.0, 2000
+
+
+class Patience:
+    def __init__(self, goal_m: Array) -> None:
+        self.goal_m = goal_m[:2]
+        self._time_s: float | None = None
+        self._held_at_m: Array | None = None
+        self._held_s = self._hopeless_s = 0.0
+        self._nearest_m = math.inf  # to the goal
+        self._entered_s: dict[tuple[int, int], float] = {}  # each square of ground, for the first time
+        self._bearing_rad = self._least_rad = self._most_rad = 0.0  # from the goal, counted on past a full turn
+
+    @property
+    def spent(self) -> bool:
+        return self._hopeless_s >= _GIVES_UP_S
+
+    def balks(self, time_s: float, position_m: Array, turning: bool, doubtful: bool) -> bool:
+        """True once each time that the vehicle has been held up too long. `doubtful` is said of its route."""
+        step_s, self._time_s = min(abs(time_s - (self._time_s or time_s)), 0.3), time_s
+        self._note_place(position_m)
+        if self._most_rad - self._least_rad > math.tau:
+            self._hopeless_s += _CIRCLED_SHARE * step_s
+        elif self._is_on_old_ground(time_s, position_m) or doubtful:
+            self._hopeless_s += step_s
+        else:
+            self._hopeless_s = max(self._hopeless_s - _RECOVERY_SHARE * step_s, 0.0)
+        if self._held_at_m is None or math.dist(position_m, self._held_at_m) > _HELD_WITHIN_M:
+            self._held_at_m, self._held_s = position_m, 0.0
+        self._held_s += step_s * (_TURNING_SHARE if turning else 1.0)
+        if self._held_s < _BALKED_S or self.spent:
+            return False
+        self._held_s = 0.0
+        return True
+
+    def _note_place(self, position_m: Array) -> None:
+        x, y = (position_m[:2] - self.goal_m).tolist()
+        self._bearing_rad += wrap_angle(math.atan2(y, x) - self._bearing_rad)
+        self._least_rad = min(self._least_rad, self._bearing_rad)
+        self._most_rad = max(self._most_rad, self._bearing_rad)
+        if math.hypot(x, y) < self._nearest_m - _GAINED_M:
+            self._nearest_m, self._hopeless_s = math.hypot(x, y), 0.0
+            self._least_rad = self._most_rad = self._bearing_rad
+
+    def _is_on_old_ground(self, time_s: float, position_m: Array) -> bool:
+        if len(self._entered_s) > _MOST_SQUARES:
+            del self._entered_s[next(iter(self._entered_s))]
+        square = int(position_m[0] // _SQUARE_M), int(position_m[1] // _SQUARE_M)
+        return abs(time_s - self._entered_s.setdefault(square, time_s)) > _OLD_GROUND_S
