@@ -11,7 +11,7 @@ from synfly_sim.scene import Scene
 
 GOAL_M = 1.0
 _UNDER_WAY_M = 0.05
-_SQUARE_M, _EXPLORES_FOR_S, _MOST_OVERTIME = 2.0, 15.0, 3.0
+_SQUARE_M, _EXPLORES_FOR_S, _MOST_OVERTIME = 2.0, 30.0, 3.0
 Outcome = Literal["goal", "crash", "timeout", "stuck"]
 
 

@@ -33,7 +33,8 @@ SURE = 1.45  # the likely depth over the near one
 _MARKED_WITHIN_M, _FREED_WITHIN_M, _DOUBTED_WITHIN_M = 8.0, 5.0, 6.0
 _DOUBTED_FROM, _SHADOW_M = 0.92, 0.5  # of the likely depth, and past it
 _STEP_M = 0.75 * CUBE_M
-_MOST_EVIDENCE, _ROUGH_FROM_M = 5, 4.0
+ROUGH_FROM_M = 3.0
+_MOST_EVIDENCE, _MOST_ROUGH_DOUBT = 5, 10
 _BETTER = 0.7  # a look from this share of the earlier distance overrules it
 _ERROR_SHARE = 0.2  # of the distance that a point was seen from
 _KEPT_FOR, _FAINT_KEPT_FOR = 150.0, 3.0  # in the map's age
@@ -93,18 +94,20 @@ def forget(grid: Grid, near_m: Array, likely_m: Array, pose: Array, lens: Lens, 
 @kernel
 def forget_rough(grid: Grid) -> None:
     for row in range(grid.count[0] - 1, -1, -1):
-        if grid.points[row, EVIDENCE] < _MOST_EVIDENCE or grid.points[row, SEEN_FROM] > _ROUGH_FROM_M:
+        if grid.points[row, EVIDENCE] < _MOST_EVIDENCE or grid.points[row, SEEN_FROM] > ROUGH_FROM_M:
             weigh(grid, row, 0)
+    for cube in range(len(grid.doubt)):
+        grid.doubt[cube] *= grid.doubt[cube] > _MOST_ROUGH_DOUBT
 
 
 @kernel
-def mark_surfaces(grid: Grid, depth_m: Array, pose: Array, lens: Lens, age: float) -> None:
+def mark_surfaces(grid: Grid, depth_m: Array, sight_m: float, pose: Array, lens: Lens, age: float) -> None:
     """Each cube gains evidence once, however many cells fall in it."""
     points = grid.points
     for v in range(depth_m.shape[0]):
         for u in range(depth_m.shape[1]):
             depth = depth_m[v, u]
-            if depth > _MARKED_WITHIN_M:
+            if depth > min(sight_m, _MARKED_WITHIN_M):
                 continue
             x, y, z = _ray(pose, lens, u, v)
             if not _within(grid, x * depth, y * depth, z * depth):
@@ -130,13 +133,19 @@ def mark_surfaces(grid: Grid, depth_m: Array, pose: Array, lens: Lens, age: floa
 
 
 @inlined
-def _add_doubt(doubt: Array, cube: int, more: int) -> None:
+def _add_doubt(doubt: Array, cube: int, from_m: float) -> None:
+    if doubt[cube] < (MOST_DOUBT if from_m < ROUGH_FROM_M else _MOST_ROUGH_DOUBT):
+        doubt[cube] += 1
+
+
+@inlined
+def _ease_doubt(doubt: Array, cube: int, less: int) -> None:
     if doubt[cube] < BARRED:
-        doubt[cube] = min(max(doubt[cube] + more, 0), MOST_DOUBT)
+        doubt[cube] = max(doubt[cube] - less, 0)
 
 
 @kernel
-def mark_space(grid: Grid, free_m: Array, likely_m: Array, pose: Array, lens: Lens, age: float) -> None:
+def mark_space(grid: Grid, free_m: Array, likely_m: Array, sight_m: float, pose: Array, lens: Lens, age: float) -> None:
     """Along one ray of every four cells: free up to `free_m`, and in doubt around the likely surface.
 
     A bare wall is never sure enough to be marked as a surface, and shows only as doubt that does not go away.
@@ -156,15 +165,15 @@ def mark_space(grid: Grid, free_m: Array, likely_m: Array, pose: Array, lens: Le
                 cube = index_at(pose[0, 3] + x * along_m, pose[1, 3] + y * along_m, pose[2, 3] + z * along_m)
                 if along_m < free_to_m:
                     free_at[cube] = age
-                    _add_doubt(doubt, cube, -3)
-                elif along_m > _DOUBTED_FROM * surface_m:
-                    _add_doubt(doubt, cube, 1)
-                elif along_m < 0.6 * surface_m:
-                    _add_doubt(doubt, cube, -1)
+                    _ease_doubt(doubt, cube, 3)
+                elif along_m > _DOUBTED_FROM * surface_m and likely_m[v, u] < sight_m:
+                    _add_doubt(doubt, cube, likely_m[v, u])
+                elif along_m < 0.6 * surface_m and sight_m > along_m:
+                    _ease_doubt(doubt, cube, 1)
 
 
 @kernel
-def doubt_beyond_the_picture(grid: Grid, likely_m: Array, pose: Array, lens: Lens) -> None:
+def doubt_beyond_the_picture(grid: Grid, likely_m: Array, sight_m: float, pose: Array, lens: Lens) -> None:
     """What runs out of the picture's top or bottom is taken to go on, or every route would hope to cross a wall."""
     free_at, doubt, level = grid.free_at, grid.doubt, whole(pose[2, 3])
     for v, upward in ((0, 1), (likely_m.shape[0] - 1, -1)):
@@ -172,12 +181,12 @@ def doubt_beyond_the_picture(grid: Grid, likely_m: Array, pose: Array, lens: Len
             x, y, z = _ray(pose, lens, u, v)
             for behind in range(3):
                 depth = likely_m[v, u] + behind * CUBE_M
-                if depth > _DOUBTED_WITHIN_M:
+                if likely_m[v, u] > min(sight_m, _DOUBTED_WITHIN_M):
                     break
                 i, j = whole(pose[0, 3] + x * depth), whole(pose[1, 3] + y * depth)
                 for k in range(whole(pose[2, 3] + z * depth), level + upward * (LAYERS // 2 - 2), upward):
                     if free_at[index_of(i, j, k)] < 0:
-                        _add_doubt(doubt, index_of(i, j, k), 2)
+                        _add_doubt(doubt, index_of(i, j, k), likely_m[v, u])
 
 
 @kernel

@@ -21,6 +21,7 @@ _THIN, _THIN_PAST_NEAR = (
     1.2,
 )  # a branch may show only in the near depth
 _BARRED_CUBES = 2
+_SHORT_SIGHTED_FOR = 12.0
 _MEASURED = 1.4  # the likely depth over the near one
 _EDGE_STEP = 1.22  # between the depths on either side of a cell
 _TOUCHING_M = 0.06  # beyond the vehicle's radius
@@ -29,7 +30,7 @@ _TOUCHING_M = 0.06  # beyond the vehicle's radius
 class LocalMap:
     def __init__(self, vehicle_radius_m: float) -> None:
         self.grid = empty_grid(vehicle_radius_m + _TOUCHING_M)
-        self.age = 0.0
+        self.age = self._short_sighted_until = 0.0
         self._last: tuple[float, Array] | None = None
 
     def add(self, picture: RangePicture, time_s: float, world_from_camera: Array) -> None:
@@ -37,19 +38,22 @@ class LocalMap:
         cells, near_m, likely_m = picture.lens.cells, picture.near_m, picture.likely_m
         view = world_from_camera @ OPTICAL_POSE, (cells.fx, cells.fy, cells.cx, cells.cy)
         fusion.forget(self.grid, near_m, likely_m, *view, self.age)
-        fusion.mark_surfaces(self.grid, _surfaces_m(picture), *view, self.age)
+        sight_m = fusion.ROUGH_FROM_M if self.age < self._short_sighted_until else FARTHEST_M
+        fusion.mark_surfaces(self.grid, _surfaces_m(picture), sight_m, *view, self.age)
         # Until the vehicle has moved enough to measure, the likely depth goes by looks alone.
-        measured_m = np.where(likely_m < picture.measured_to_m, likely_m, FARTHEST_M)
-        fusion.mark_space(self.grid, measured_free_m(picture), measured_m, *view, self.age)
-        fusion.doubt_beyond_the_picture(self.grid, measured_m, *view)
+        sight_m = min(sight_m, picture.measured_to_m)
+        fusion.mark_space(self.grid, measured_free_m(picture), likely_m, sight_m, *view, self.age)
+        fusion.doubt_beyond_the_picture(self.grid, likely_m, sight_m, *view)
 
     def bar(self, places_m: Array) -> None:
         """The vehicle could not get to these places (n, 3), whatever the pictures showed."""
         fusion.bar(self.grid, places_m, _BARRED_CUBES)
 
     def forget_rough(self) -> None:
-        """Keep only what was seen often, and surely."""
-        fusion.forget_rough(self.grid)
+        """A door can seem shut from afar. So for a while, keep and add only what is seen from close by."""
+        if self.age >= self._short_sighted_until:
+            fusion.forget_rough(self.grid)
+        self._short_sighted_until = self.age + _SHORT_SIGHTED_FOR
 
     def solid_m(self) -> Array:
         """Every occupied point (n, 3)."""

@@ -16,7 +16,6 @@ _GOAL_MOVED_M, _STRAYED_M = 1.0, 1.5
 _BLOCKED_WITHIN = 8  # steps of the route, so that it cannot be flown while another is looked for
 _FARTHEST_AIM_M = 9.0
 _WALL_OF_DOUBT = MOST_DOUBT
-_SECOND_LOOKS, _GAINED_M = 2, 2.5
 
 
 class Planner:
@@ -26,13 +25,10 @@ class Planner:
         self._goal_m = np.full(3, np.inf)
         self.route_m = np.zeros((0, 3))  # from the vehicle on; empty while there is none
         self.no_way = False
-        self._second_looks, self._nearest_m = 0, math.inf  # since the vehicle last came nearer to the goal
 
     def step(self, time_s: float, position_m: Array, errand: Errand, may_search: bool) -> None:
         if math.dist(errand.goal_m[:2], self._goal_m[:2]) > _GOAL_MOVED_M:
-            self.route_m, self._searching, self.no_way, self._nearest_m = self.route_m[:0], False, False, math.inf
-        if (left_m := math.dist(position_m, errand.goal_m)) < self._nearest_m - _GAINED_M:
-            self._second_looks, self._nearest_m = 0, left_m
+            self.route_m, self._searching, self.no_way = self.route_m[:0], False, False
         self._trim(position_m)
         if not self._searching and (abs(time_s - self._began_s) > _AGAIN_S or not len(self.route_m)):
             self._search.start(position_m, errand, self.route_m)
@@ -45,14 +41,11 @@ class Planner:
             self.route_m, self.no_way = self._search.route_m, False
             self._trim(position_m)
         elif progress is Progress.NO_WAY:
-            self.route_m, self.no_way = self.route_m[:0], self._second_looks == _SECOND_LOOKS
-            if not self.no_way:  # a door that was seen from afar may only seem shut
-                self._second_looks += 1
-                self._map.forget_rough()
+            self.route_m, self.no_way = self.route_m[:0], True
 
     def is_doubtful(self) -> bool:
-        """Whether even the best route runs through what looks like a wall."""
-        return bool(_doubt_along(self._map.grid.doubt, self.route_m) >= _WALL_OF_DOUBT)
+        """Whether there is no route, or even the best one runs through what looks like a wall."""
+        return self.no_way or bool(_doubt_along(self._map.grid.doubt, self.route_m) >= _WALL_OF_DOUBT)
 
     def straight_to(self, position_m: Array) -> int:
         """The farthest step of the route that a straight line reaches with as much room as the route has."""

@@ -38,9 +38,11 @@ _NEARNESS_COSTS = np.array([1.0, 1.6, 3.5, 12.0])  # of each metre
 _OFF_HEIGHT_COST = 0.02  # for each layer from the goal's
 _KEPT_WAY_COST = 0.75  # the last route is a little cheaper, or two ways that are alike would take turns
 _COST_PER_DOUBT, _HARMLESS_DOUBT = 2.0, 3
+_BLIND_DETOUR_COST = 2.5  # above or below both ends, where nothing was seen: a roof or a floor is likely there
 _GREED = 1.35
 _ESCAPE_CUBES = 2  # a vehicle may start this far inside what counts as touching
 _REACH_CUBES = SIDE // 2 - 7
+_NEAR_GOAL_CUBES = 30  # no route to a goal this near leaves the map
 _MOST_QUEUED = 400_000
 
 
@@ -153,7 +155,8 @@ def _expand(
     """The cube at which the route ends, or -1."""
     costs, moves, marks, strode, kept, keys, queued, size = memory
     crowding, free_at, goal_layer = grid.crowding, grid.free_at, min(max(goal[2], layers[0]), layers[1])
-    doubt = grid.doubt
+    doubt, lowest_wanted, highest_wanted = grid.doubt, min(start[2], goal_layer), max(start[2], goal_layer)
+    may_leave = max(abs(goal[0] - start[0]), abs(goal[1] - start[1])) > _NEAR_GOAL_CUBES
     while size[0] > 0 and most_cubes > 0:
         size[0] -= 1
         cube = _pop(keys, queued, size[0])
@@ -163,8 +166,10 @@ def _expand(
         i, j, k = _unwrapped(cube, start)
         away = max(abs(i - start[0]), abs(j - start[1]))
         to_goal = (i - goal[0]) ** 2 + (j - goal[1]) ** 2
-        if away >= _REACH_CUBES or (to_goal <= arrival**2 and (any_height or k == goal_layer)):
+        if (away >= _REACH_CUBES and may_leave) or (to_goal <= arrival**2 and (any_height or k == goal_layer)):
             return cube
+        if away >= _REACH_CUBES:
+            continue
         escaping = away < _ESCAPE_CUBES and abs(k - start[2]) < _ESCAPE_CUBES
         here = nearness(crowding[cube])
         strides = _STEPS if here == CLEAR and doubt[cube] <= _HARMLESS_DOUBT and to_goal > 9 else 0
@@ -186,10 +191,12 @@ def _expand(
                 continue
             if near == TOUCHING and not (escaping and here == TOUCHING):
                 continue
-            rate = _NEARNESS_COSTS[near] * (_KEPT_WAY_COST if kept[other] == number else 1.0)
+            rate = _NEARNESS_COSTS[near]
             if free_at[other] < fresh_since:
                 doubted = max(doubted, doubt[index_of(x, y, z - 1)], doubt[index_of(x, y, z + 1)])
+                rate += _BLIND_DETOUR_COST * (free_at[other] < 0 and not lowest_wanted <= z <= highest_wanted)
             rate += _COST_PER_DOUBT * max(doubted - _HARMLESS_DOUBT, 0)
+            rate *= _KEPT_WAY_COST if kept[other] == number else 1.0
             cost = costs[cube] + _LENGTHS[move] * (rate + _OFF_HEIGHT_COST * abs(z - goal_layer))
             if marks[other] < 2 * number or cost < costs[other]:
                 costs[other], moves[other], marks[other] = cost, move, 2 * number

@@ -22,8 +22,8 @@ _ABOVE_RAD = np.radians([0, -12, 12, -28, 28])
 _TURNS_RAD = np.stack(np.meshgrid(_ASIDE_RAD, _ABOVE_RAD), -1).reshape(-1, 2)
 _TURN_COSTS = np.hypot(*(_TURNS_RAD * (1, 1.5)).T)
 _ROOM_PER_RAD = 0.22  # metres of room that are worth a turn
-_MOST_RELIEF = 3.0
-_NEARER_M, _BESIDE_COSINE = 0.01, math.cos(math.radians(18))
+_MOST_RELIEF = 4.5
+_NEARER_M, _BESIDE_COSINE = 0.01, math.cos(math.radians(9))
 
 
 @dataclass(frozen=True)

@@ -100,7 +100,7 @@ class Navigator:
         held_m = np.append(state.position_m[:2], errand.altitude_m)
         errand = self._over_the_ground(errand, held_m)
         self._planner.step(seen.time_s, held_m, errand, may_search)
-        guidance = Guidance(self._planner.route_m, self._surroundings_m, self._moving, self._planner.no_way)
+        guidance = Guidance(self._planner.route_m, self._surroundings_m, self._moving)
         if len(guidance.route_m):
             guidance = self._along(guidance, picture, query, state, errand, held_m)
         return self._while_patient(guidance, state, errand, held_m)
@@ -170,6 +170,8 @@ class Navigator:
             turning = abs(wrap_angle(math.atan2(y, x) - state.yaw_rad)) > _FACING_RAD
         if self._patience.balks(state.time_s, held_m, turning, self._planner.is_doubtful()):
             self.map.bar(guidance.route_m[_BARRED_STEPS])
+        if self._patience.wears_thin or self._planner.no_way:
+            self.map.forget_rough()
         return replace(guidance, aim_m=None, no_way=True) if self._patience.spent else guidance
 
 

@@ -8,9 +8,9 @@ from synfly_core.frames import wrap_angle
 _HELD_WITHIN_M, _BALKED_S = 0.5, 3.0
 _TURNING_SHARE = 0.3  # of the time that a turn takes, since it may as well lead somewhere
 _GAINED_M = 1.0
-_GIVES_UP_S = 24.0
+_WEARS_THIN_S, _GIVES_UP_S = 4.0, 24.0
 _RECOVERY_SHARE = 0.25  # of the time on new ground with a clear route
-_CIRCLED_SHARE = 4.0  # once the vehicle has been all round the goal
+_CIRCLED_RAD, _CIRCLED_SHARE = math.radians(320), 4.0  # once the vehicle has been all round the goal
 _SQUARE_M, _OLD_GROUND_S, _MOST_SQUARES = 1.5, 6.0, 2000
 
 
@@ -28,11 +28,15 @@ class Patience:
     def spent(self) -> bool:
         return self._hopeless_s >= _GIVES_UP_S
 
+    @property
+    def wears_thin(self) -> bool:
+        return self._hopeless_s >= _WEARS_THIN_S
+
     def balks(self, time_s: float, position_m: Array, turning: bool, doubtful: bool) -> bool:
         """True once each time that the vehicle has been held up too long. `doubtful` is said of its route."""
         step_s, self._time_s = min(abs(time_s - (self._time_s or time_s)), 0.3), time_s
         self._note_place(position_m)
-        if self._most_rad - self._least_rad > math.tau:
+        if self._most_rad - self._least_rad > _CIRCLED_RAD:
             self._hopeless_s += _CIRCLED_SHARE * step_s
         elif self._is_on_old_ground(time_s, position_m) or doubtful:
             self._hopeless_s += step_s

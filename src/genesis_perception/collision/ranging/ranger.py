@@ -6,6 +6,7 @@ import onnxruntime
 from genesis_perception.collision.ranging.cues import Cues
 from genesis_perception.collision.ranging.lens import Lens, lens_for
 from genesis_perception.collision.ranging.memory import Memory
+from genesis_perception.collision.ranging.paint import Paint
 from genesis_perception.collision.ranging.picture import RangePicture
 from genesis_perception.collision.ranging.readings import with_readings
 from synfly_core import Array
@@ -13,6 +14,7 @@ from synfly_core.frames import ORIGIN, rigid
 from synfly_core.observation import Observation
 
 _UNMEASURED_M, _METRES_PER_PX, _METRES_PER_SQUARED_PX = 0.6, 0.3, 0.05
+_MEASURES_PAINT_M = 7.0
 
 
 class _Run:
@@ -20,7 +22,7 @@ class _Run:
 
     def __init__(self, lens: Lens, epoch: int) -> None:
         self.lens, self.epoch = lens, epoch
-        self.cues, self.memory = Cues(lens), Memory(lens.cells)
+        self.cues, self.memory, self.paint = Cues(lens), Memory(lens.cells), Paint()
 
 
 class Ranger:
@@ -35,11 +37,13 @@ class Ranger:
             run, pose = _Run(lens, observation.epoch), rigid(level_from_camera, ORIGIN)
         else:
             run, pose = self._run_for(lens, observation.epoch), observation.world_from_camera
-        cues, baseline_px = run.cues.of(time_s, lens.picture(observation.image_rgb), pose)
+        image_rgb = lens.picture(observation.image_rgb)
+        cues, baseline_px = run.cues.of(time_s, image_rgb, pose)
         remoteness = self._session.run(None, {"cues": cues[None]})[0][0]
         if np.isnan(remoteness).any():
             raise ArithmeticError("the range network gave NaN")
         depths_m = run.memory.joined(time_s, pose, remoteness)
+        depths_m = run.paint.recognised(time_s, image_rgb, depths_m, _measured_to_m(baseline_px) > _MEASURES_PAINT_M)
         depths_m[0] = np.minimum(depths_m[0], _measured_to_m(baseline_px))
         if observation.depth_m is not None:
             depths_m = with_readings(depths_m, lens.readings(observation.depth_m))
