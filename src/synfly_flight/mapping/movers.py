@@ -13,7 +13,7 @@ from genesis_perception.collision.ranging.picture import RangePicture
 from synfly_core import Array
 from synfly_core.frames import OPTICAL_POSE, wrap_angle
 
-_BAND_TAN, _FARTHEST_M, _WIDEST_M = 0.05, 11.0, 1.6
+_BAND_TAN, _FARTHEST_M, _WIDEST_M = 0.05, 20.0, 2.0
 _STEP = 1.25  # between the depths of neighbouring bearings, where one thing ends
 _FITTED_S, _LEAST_S, _LOST_S = 0.9, 0.5, 0.35
 _CROSSING_MPS, _FASTEST_MPS = 0.75, 4.0

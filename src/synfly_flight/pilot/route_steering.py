@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import replace
+from itertools import product
 
 import numpy as np
 
@@ -23,6 +24,7 @@ _SLOW_MPS, _STOPPED_MPS = 1.15 * CREEP_MPS, 0.3
 _WAY_M, _WAY_RAD = 1.7, math.radians(18)  # a slow vehicle speeds up only along a primitive this long and this true
 _ASTRAY_RAD, _FACING_RAD = math.radians(40), math.radians(35)
 _YIELD_TIMES_S, _BERTH_M = np.arange(0.1, 3.0, 0.1), 1.3
+_RANGE_SHARES = 1.0, 0.7, 0.5  # what comes to meet the camera shows no parallax, and so reads too far
 _NOWHERE = np.zeros((0, 2))
 
 
@@ -47,7 +49,7 @@ class RouteSteering:
             return self._brake(sight, level, state, "looking for a route")
         aim_m = (guidance.aim_m - state.position_m[:2]) @ yaw_rotation(state.yaw_rad)[:2, :2]
         if _must_yield(state, guidance.aim_m, guidance.movers, self._speed_cap_mps, self._selector.brake_mps2):
-            return self._brake(sight, level, state, "giving way to something that moves")
+            return Decision(Mode.BRAKING, "giving way to something that moves")
         for incline in (guidance.incline, None) if guidance.incline else (None,):
             # A slow vehicle that cannot climb as its route does creeps. A fast one may go on level for the moment.
             if guidance.incline and incline is None and state.speed_mps < _SLOW_MPS:
@@ -115,8 +117,8 @@ def _must_yield(state: VehicleState, aim_m: Array, movers: Array, speed_cap_mps:
     way = aim_m - state.position_m[:2]
     way /= math.hypot(*way) + 1e-9
     flown_m = np.minimum(state.speed_mps + _YIELD_TIMES_S, speed_cap_mps).cumsum() * _YIELD_TIMES_S[0]
-    for x, y, x_mps, y_mps in movers:
-        offsets_m = (x, y) + _YIELD_TIMES_S[:, None] * (x_mps, y_mps) - state.position_m[:2]
+    for (x, y, x_mps, y_mps), share in product(movers, _RANGE_SHARES):
+        offsets_m = share * ((x, y) + _YIELD_TIMES_S[:, None] * (x_mps, y_mps) - state.position_m[:2])
         gaps_m = np.linalg.norm(offsets_m - flown_m[:, None] * way, axis=1)
         meets_m = float(offsets_m[gaps_m.argmin()] @ way)
         if gaps_m.min() < _BERTH_M and meets_m > 0.5 * state.speed_mps**2 / (2 * brake_mps2):

@@ -3,35 +3,41 @@
 import cv2
 import numpy as np
 
-from synfly_core import Array
+from synfly_core import Array, Camera
+from synfly_core.frames import OPTICAL_POSE
 
 _BARE_WITHIN, _AROUND = 14, np.ones((5, 5), np.uint8)  # grey levels, over this many cells
 _LEVELS = 8  # of each channel
 _PLACES = np.array([[_LEVELS**2, _LEVELS, 1]], np.float32)
 _SURFACE_M, _SKY_M = 6.0, 18.0
-_LEAST_SHARE = 0.06  # of the picture, for a colour to be noted
+_LEAST_SHARE = 0.04  # of the picture, for a colour to count
+_OVER_HORIZON_SINE = 0.03
 _KEPT_S = 4.0
 _GUESSED_M = np.array([0.6, 2.0])  # the near and the likely depth of what is only known by its colour
 
 
 class Paint:
-    def __init__(self) -> None:
+    def __init__(self, cells: Camera) -> None:
+        self._size, self._rays = (cells.width, cells.height), cells.rays()
+        self._least_cells = _LEAST_SHARE * cells.width * cells.height
         self._surface_s = np.full(_LEVELS**3, -np.inf)  # when each colour was last that of a bare surface
 
-    def recognised(self, time_s: float, image_rgb: Array, depths_m: Array, measured: bool) -> Array:
-        """The depths (3, rows, columns), with what is bare, far and of a wall's colour brought near."""
-        cells_rgb = cv2.resize(image_rgb, depths_m.shape[:0:-1], interpolation=cv2.INTER_AREA)
+    def recognised(
+        self, time_s: float, image_rgb: Array, world_from_camera: Array, depths_m: Array, measured: bool
+    ) -> Array:
+        """The depths (3, rows, columns), with what seems to be sky, and has a wall's colour, brought near."""
+        cells_rgb = cv2.resize(image_rgb, self._size, interpolation=cv2.INTER_AREA)
         grey = cv2.blur(cv2.cvtColor(cells_rgb, cv2.COLOR_RGB2GRAY), (2, 2))
-        bare = cv2.morphologyEx(grey, cv2.MORPH_GRADIENT, _AROUND) < _BARE_WITHIN
-        if np.count_nonzero(bare) < _LEAST_SHARE * bare.size:
+        overhead = self._rays @ (world_from_camera @ OPTICAL_POSE)[2, :3].astype(np.float32) > _OVER_HORIZON_SINE
+        bare = overhead & (cv2.morphologyEx(grey, cv2.MORPH_GRADIENT, _AROUND) < _BARE_WITHIN)
+        if np.count_nonzero(bare) < self._least_cells:
             return depths_m
         colours = cv2.transform(cells_rgb // (256 // _LEVELS) * np.float32(1), _PLACES).astype(np.intp)
-        far = depths_m[1] > _SKY_M
+        near, far = bare & (depths_m[1] < _SURFACE_M), bare & (depths_m[1] > _SKY_M)
         if measured:
-            surface, sky = (
-                np.bincount(colours[bare & cells], minlength=_LEVELS**3) for cells in (depths_m[1] < _SURFACE_M, far)
-            )
-            self._surface_s[(surface > _LEAST_SHARE * bare.size) & (surface > sky)] = time_s
-        painted = bare & far & (np.abs(time_s - self._surface_s) < _KEPT_S)[colours]
-        depths_m[:2, painted] = _GUESSED_M[:, None]
+            surface, sky = (np.bincount(colours[cells], minlength=_LEVELS**3) for cells in (near, far))
+            self._surface_s[(surface > self._least_cells) & (surface > sky)] = time_s
+        painted = far & (np.abs(time_s - self._surface_s) < _KEPT_S)[colours]
+        if np.count_nonzero(painted) > self._least_cells:
+            depths_m[:2, painted] = _GUESSED_M[:, None]
         return depths_m

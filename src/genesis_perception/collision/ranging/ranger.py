@@ -22,7 +22,7 @@ class _Run:
 
     def __init__(self, lens: Lens, epoch: int) -> None:
         self.lens, self.epoch = lens, epoch
-        self.cues, self.memory, self.paint = Cues(lens), Memory(lens.cells), Paint()
+        self.cues, self.memory, self.paint = Cues(lens), Memory(lens.cells), Paint(lens.cells)
 
 
 class Ranger:
@@ -43,11 +43,12 @@ class Ranger:
         if np.isnan(remoteness).any():
             raise ArithmeticError("the range network gave NaN")
         depths_m = run.memory.joined(time_s, pose, remoteness)
-        depths_m = run.paint.recognised(time_s, image_rgb, depths_m, _measured_to_m(baseline_px) > _MEASURES_PAINT_M)
-        depths_m[0] = np.minimum(depths_m[0], _measured_to_m(baseline_px))
+        measured_to_m = _measured_to_m(baseline_px)
+        depths_m = run.paint.recognised(time_s, image_rgb, pose, depths_m, measured_to_m > _MEASURES_PAINT_M)
+        depths_m[0] = np.minimum(depths_m[0], measured_to_m)
         if observation.depth_m is not None:
             depths_m = with_readings(depths_m, lens.readings(observation.depth_m))
-        return RangePicture(lens, depths_m, _measured_to_m(baseline_px))
+        return RangePicture(lens, depths_m, measured_to_m)
 
     def _run_for(self, lens: Lens, epoch: int) -> _Run:
         """Nothing is matched across a jump of the estimator, or a change of camera."""
