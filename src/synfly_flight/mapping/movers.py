@@ -13,11 +13,12 @@ from genesis_perception.collision.ranging.picture import RangePicture
 from synfly_core import Array
 from synfly_core.frames import OPTICAL_POSE, wrap_angle
 
-_BAND_TAN, _FARTHEST_M, _WIDEST_M = 0.05, 20.0, 2.0
+_BAND_TAN, _FARTHEST_M, _WIDEST_M = 0.05, 16.0, 2.0
 _STEP = 1.25  # between the depths of neighbouring bearings, where one thing ends
 _FITTED_S, _LEAST_S, _LOST_S = 0.9, 0.5, 0.35
 _CROSSING_MPS, _FASTEST_MPS = 0.75, 4.0
-_RANGE_SHARES, _BEARING_ERROR_RAD = (0.6, 1.6), math.radians(2.5)
+_RANGE_SHARES, _BEARING_ERROR_RAD = (0.7, 1.9), math.radians(2.5)
+_CLOSE_M, _CLOSING_SHARE = 5.0, 0.85  # from farther off, a thing counts only while it closes in
 _BELIEVED_S = 1.2  # after it was last seen to move
 
 
@@ -55,7 +56,7 @@ def _things_m(picture: RangePicture, world_from_camera: Array) -> list[tuple[flo
     cells, pose = picture.lens.cells, world_from_camera @ OPTICAL_POSE
     rays = cells.rays()
     level = np.abs(rays @ pose[2, :3].astype(np.float32)) < _BAND_TAN
-    depths_m = np.where(level, picture.likely_m, np.inf)
+    depths_m = np.where(level, np.sqrt(picture.near_m * picture.likely_m), np.inf)
     rows = depths_m.argmin(0)
     scan_m = np.minimum(depths_m[rows, np.arange(cells.width)], 60.0).tolist()
     things = []
@@ -82,7 +83,7 @@ def _misfit(track: _Track, place_m: tuple[float, float], camera_m: Array) -> flo
     ahead_x, ahead_y, off_x, off_y = x - camera_m[0], y - camera_m[1], place_m[0] - x, place_m[1] - y
     range_m = math.hypot(ahead_x, ahead_y) + 1e-6
     along_m, across_m = (off_x * ahead_x + off_y * ahead_y) / range_m, (off_y * ahead_x - off_x * ahead_y) / range_m
-    return math.hypot(along_m / (0.3 + 0.2 * range_m), across_m / (0.3 + 0.02 * range_m))
+    return math.hypot(along_m / (0.3 + 0.35 * range_m), across_m / (0.3 + 0.02 * range_m))
 
 
 def _may_stand_still(sightings: Array) -> bool:
@@ -105,6 +106,9 @@ def _judge(track: _Track, camera_m: Array, velocity_mps: Array) -> None:
     sightings = np.array(track.sightings)
     if _may_stand_still(sightings):
         track.motion = None if track.motion and track.motion[0] < sightings[0, 0] else track.motion
+        return
+    first_m, last_m = np.hypot(*(sightings[[0, -1], 1:3] - sightings[[0, -1], 3:]).T)
+    if last_m > max(_CLOSE_M, _CLOSING_SHARE * first_m):
         return
     sightings = sightings[:, :3]
     mean = sightings.mean(0)

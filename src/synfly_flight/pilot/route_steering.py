@@ -24,7 +24,7 @@ _SLOW_MPS, _STOPPED_MPS = 1.15 * CREEP_MPS, 0.3
 _WAY_M, _WAY_RAD = 1.7, math.radians(18)  # a slow vehicle speeds up only along a primitive this long and this true
 _ASTRAY_RAD, _FACING_RAD = math.radians(40), math.radians(35)
 _YIELD_TIMES_S, _BERTH_M = np.arange(0.1, 3.0, 0.1), 1.3
-_RANGE_SHARES = 1.0, 0.7, 0.5  # what comes to meet the camera shows no parallax, and so reads too far
+_RANGE_SHARES = 1.15, 0.85, 0.6  # what comes to meet the camera shows no parallax, and so reads too far
 _NOWHERE = np.zeros((0, 2))
 
 
