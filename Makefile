@@ -4,6 +4,9 @@ SYNFLY := $(BIN)/synfly
 # The release that the tests and the shipped model were made with. Any from 2.9 should serve.
 TORCH ?= torch==2.14.1 torchvision==0.29.1
 
+# Packages are installed uncompiled, so without a bytecode cache every process would compile its imports anew.
+unexport PYTHONDONTWRITEBYTECODE
+
 .PHONY: demo test lint models range-model fast-model collision-model fast-collision-model segmenter-model detector-model experiments bench gazebo gpu
 .SECONDARY:
 
