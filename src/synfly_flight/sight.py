@@ -8,8 +8,8 @@ from synfly_core import Array
 from synfly_core.state import VehicleState
 from synfly_flight.mapping.errand import Errand
 from synfly_flight.pilot.command import Fault
+from synfly_flight.pilot.guidance import Guidance
 from synfly_flight.pilot.looking import UNSURE
-from synfly_flight.pilot.navigator import Guidance
 from synfly_io.depth import DepthImage
 
 

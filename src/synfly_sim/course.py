@@ -52,6 +52,7 @@ class Course:
     site: int | None = None  # fixes Gazebo's materials
     follow_m: float | None = None  # follow another drone this far behind, with no goal of its own
     use_depth: bool = False  # the vehicle carries a depth camera, with its errors
+    drift: float = 0.0  # the estimator's added error, as a share of the way flown
 
     def streams(self) -> Streams:
         return Streams(*map(np.random.default_rng, np.random.SeedSequence([self.seed, _FLIGHT_STREAM]).spawn(6)))

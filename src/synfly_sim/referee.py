@@ -43,8 +43,12 @@ class Referee:
         by_contact: bool = False,
         goal_radius_m: float = GOAL_M,
         allowed_s: float | None = None,
+        drift: float = 0.0,
     ) -> None:
-        """`by_contact` leaves crashes to a physics engine, which calls `touch`. Only then may `scene` be None."""
+        """`by_contact` leaves crashes to a physics engine, which calls `touch`. Only then may `scene` be None.
+
+        The vehicle can know the goal's place no better than its estimator does, so the goal widens by the `drift`.
+        """
         self._seed, self._goal_m, self._scene = seed, goal_m, scene
         self._things_move = bool(scene and scene.moves)
         self._radius_m, self._speed_cap_mps, self._by_contact, self._touched = (
@@ -53,7 +57,7 @@ class Referee:
             by_contact,
             False,
         )
-        self._goal_radius_m, self._allowed_s = goal_radius_m, allowed_s
+        self._goal_radius_m, self._allowed_s, self._drift = goal_radius_m, allowed_s, drift
         self._stuck = False
         self._first: VehicleState | None = None
         self._last_m = goal_m
@@ -95,7 +99,7 @@ class Referee:
         outcome: Outcome
         if self._touched or (not self._by_contact and self._min_clearance_m <= 0):
             outcome = "crash"
-        elif math.dist(truth.position_m[:2], self._goal_m[:2]) < self._goal_radius_m:
+        elif math.dist(truth.position_m[:2], self._goal_m[:2]) < self._goal_radius_m + self._drift * self._distance_m:
             outcome = "goal"
         elif self._stuck:
             outcome = "stuck"

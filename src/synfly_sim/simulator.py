@@ -64,7 +64,7 @@ class Simulator:
         _, looks, air, errors, self._grain, self._depth_errors = course.streams()
         self.scene = course.scene()
         self._look, self._renderer = draw_look(self.scene, course.style, looks), Renderer(self.scene)
-        self._quadcopter, self._estimator = Quadcopter(self.scene.start_m, air), Estimator(errors)
+        self._quadcopter, self._estimator = Quadcopter(self.scene.start_m, air), Estimator(errors, course.drift)
         self._past: deque[VehicleState] = deque(maxlen=int(errors.integers(3, 7)))
         self._steps = 0
         self.referee = Referee(
@@ -73,6 +73,7 @@ class Simulator:
             self.scene,
             course.vehicle.vehicle_radius_m,
             course.speed_cap_mps,
+            drift=course.drift,
         )
 
     @property

@@ -4,6 +4,9 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
+
+from synfly_core import Array
 from synfly_io.message_builder import CAMERA_FRAME, MessageBuilder
 from synfly_sim.simulator import Readings
 
@@ -31,3 +34,8 @@ def reading_messages(
         if with_depth and (depth_m := picture.depth_m()) is not None:
             yield "depth", messages.image(header, depth_m)
         yield "image", messages.image(header, picture.image_rgb)
+
+
+def at_any_height(goal_m: Array) -> Array:
+    """A course's goal as it is sent. A z of 0 asks for the height of the start, wherever the ground allows that."""
+    return np.append(goal_m[:2], 0.0)

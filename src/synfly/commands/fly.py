@@ -40,6 +40,10 @@ def fly(
         typer.Option(help="A model file, `fast` above 3.5 m/s, `oracle` or `blind`.", show_default="range"),
     ] = None,
     depth: Annotated[bool, typer.Option("--depth", help="Carry a depth camera too, with noise and holes.")] = False,
+    drift: Annotated[
+        float,
+        typer.Option(min=0, max=0.1, help="Let the estimator drift by this share of the way flown, such as 0.02."),
+    ] = 0.0,
     style: Annotated[Style, typer.Option(help="How the world looks.")] = Style.RANDOMISED,
     resolution: Annotated[
         str, typer.Option(help="Of the vehicle's camera.", show_default="128x96, or 320x240 to follow")
@@ -81,7 +85,9 @@ def fly(
 
     rules, own_world = load_world(world, length, start, goal)
     camera = Camera.from_fov(*parse_resolution(resolution or ("320x240" if follow else "128x96")), 90)
-    course = Course(rules, seed, style, speed, camera, own_world=own_world, site=site, follow_m=follow, use_depth=depth)
+    course = Course(
+        rules, seed, style, speed, camera, own_world=own_world, site=site, follow_m=follow, use_depth=depth, drift=drift
+    )
     if (own_world or window or site is not None) and not gazebo:
         raise InputError(f"{'an SDF world' if own_world else '--window' if window else '--site'} needs --gazebo")
     if follow and (ros or gazebo or record or depth):

@@ -17,6 +17,7 @@ from synfly_flight import Command, Fault, GuardSettings, Setpoint, events
 from synfly_flight.safety.alignment import Alignment
 from synfly_sim.course import Course
 from synfly_sim.simulator import Picture, Readings
+from synfly_sim.topics import at_any_height
 
 _DELAY_FRAMES, _CYCLE_FRAMES = 15, 3
 _JUMP_M, _RESTART_RAD = np.array([0.5, -0.4, 0.4]), 2.0
@@ -144,7 +145,7 @@ class FaultyFlight(Flight):
 
     def _give_goal(self) -> None:
         goal_m = replace(self.simulator.truth, position_m=self.simulator.scene.goal_m).moved(*self._world).position_m
-        self.stack.take(events.Goal(self.simulator.truth.time_s, goal_m[None]))
+        self.stack.take(events.Goal(self.simulator.truth.time_s, at_any_height(goal_m)[None]))
 
     def _odometry(self, broken: set[Breakage], state: VehicleState) -> VehicleState | None:
         if Breakage.ESTIMATOR_RESTARTS in broken - self._broken:  # at the vehicle, and turned

@@ -1,6 +1,7 @@
 """Flies one simulated course in this process."""
 
 from functools import cache
+from typing import Any
 
 from genesis_perception.collision.baselines import BASELINES
 from genesis_perception.collision.models import open_perception
@@ -16,7 +17,7 @@ from synfly_io.message_builder import WORLD_FRAME
 from synfly_sim.course import Course
 from synfly_sim.referee import Verdict
 from synfly_sim.simulator import Picture, Readings, Simulator
-from synfly_sim.topics import CLOCK_START_S, reading_messages
+from synfly_sim.topics import CLOCK_START_S, at_any_height, reading_messages
 
 _FLOOR_M, _CEILING_ABOVE_M = 0.35, 5.0
 
@@ -26,7 +27,7 @@ def load_perception(model: str | None, speed_cap_mps: float) -> Perception:
     return BASELINES[model](speed_cap_mps) if model in BASELINES else open_perception(model)
 
 
-def limits_of(course: Course, model: str | None) -> dict[str, float]:
+def limits_of(course: Course, model: str | None) -> dict[str, Any]:
     """A simulated vehicle is as agile as its model asks."""
     primitives = load_perception(model, course.speed_cap_mps).settings.primitives
     room = {"floor_below_m": max(course.world.flying_height_m - _FLOOR_M, 0.15), "ceiling_above_m": _CEILING_ABOVE_M}
@@ -59,7 +60,9 @@ class Flight:
             bag.write(
                 "/goal_pose",
                 CLOCK_START_S,
-                bag_messages.pose(bag_messages.header(CLOCK_START_S, WORLD_FRAME), self.simulator.scene.goal_m),
+                bag_messages.pose(
+                    bag_messages.header(CLOCK_START_S, WORLD_FRAME), at_any_height(self.simulator.scene.goal_m)
+                ),
             )
 
     def run(self) -> Verdict:
@@ -80,7 +83,7 @@ class Flight:
             _record(self._bag, readings, command)
 
     def _give_goal(self) -> None:
-        self.stack.take(events.Goal(self.simulator.truth.time_s, self.simulator.scene.goal_m[None, :2]))
+        self.stack.take(events.Goal(self.simulator.truth.time_s, at_any_height(self.simulator.scene.goal_m)[None]))
 
     def _answer(self, now_s: float, readings: Readings) -> Command | None:
         self.stack.take(events.Imu(now_s, now_s, readings.specific_force_body_mps2))

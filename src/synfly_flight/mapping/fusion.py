@@ -57,14 +57,14 @@ def _ray(pose: Array, lens: Lens, u: int, v: int) -> tuple[float, float, float]:
 def _within(grid: Grid, x: float, y: float, z: float) -> bool:
     """Whether an offset from the camera is so far inside the grid that nothing around it wraps."""
     rim_m = grid.radii_m[0] + CUBE_M
-    return max(abs(x), abs(y)) < SIDE * CUBE_M / 2 - rim_m and abs(z) < LAYERS * CUBE_M / 2 - rim_m
+    return bool(max(abs(x), abs(y)) < SIDE * CUBE_M / 2 - rim_m and abs(z) < LAYERS * CUBE_M / 2 - rim_m)
 
 
 @kernel
 def forget(grid: Grid, near_m: Array, likely_m: Array, pose: Array, lens: Lens, age: float) -> None:
     """Drop what is left behind or old, and doubt what the picture sees through or places better."""
     points, (rows, columns) = grid.points, near_m.shape
-    for row in range(grid.count[0] - 1, -1, -1):
+    for row in range(grid.used[0] - 1, -1, -1):
         x, y, z = points[row, X] - pose[0, 3], points[row, Y] - pose[1, 3], points[row, Z] - pose[2, 3]
         kept_for = _KEPT_FOR if points[row, EVIDENCE] > 1 else _FAINT_KEPT_FOR
         if not _within(grid, x, y, z) or age - points[row, SEEN_AT] > kept_for:
@@ -93,7 +93,7 @@ def forget(grid: Grid, near_m: Array, likely_m: Array, pose: Array, lens: Lens, 
 
 @kernel
 def forget_rough(grid: Grid) -> None:
-    for row in range(grid.count[0] - 1, -1, -1):
+    for row in range(grid.used[0] - 1, -1, -1):
         if grid.points[row, EVIDENCE] < _MOST_EVIDENCE or grid.points[row, SEEN_FROM] > ROUGH_FROM_M:
             weigh(grid, row, 0)
     for cube in range(len(grid.doubt)):
@@ -122,10 +122,10 @@ def mark_surfaces(grid: Grid, depth_m: Array, sight_m: float, pose: Array, lens:
                     weigh(grid, row, 0)
                     row = -1
             if row < 0:
-                if grid.count[0] == MOST_POINTS:
+                if grid.used[0] == MOST_POINTS:
                     continue
-                row = grid.slots[index_at(x, y, z)] = grid.count[0]
-                grid.count[0] += 1
+                row = grid.slots[index_at(x, y, z)] = grid.used[0]
+                grid.used[0] += 1
                 points[row, X], points[row, Y], points[row, Z] = x, y, z
                 points[row, EVIDENCE], points[row, SEEN_FROM] = 0, depth
             points[row, SEEN_AT] = age
@@ -201,8 +201,8 @@ def bar(grid: Grid, places_m: Array, cubes_around: int) -> None:
 
 @kernel
 def points_around(grid: Grid, position_m: Array, within_m: float, since: float, seen_within_m: float) -> Array:
-    points, found, count = grid.points, np.empty((grid.count[0], 3)), 0
-    for row in range(grid.count[0]):
+    points, found, count = grid.points, np.empty((grid.used[0], 3)), 0
+    for row in range(grid.used[0]):
         x, y, z = points[row, X], points[row, Y], points[row, Z]
         near = (x - position_m[0]) ** 2 + (y - position_m[1]) ** 2 + (z - position_m[2]) ** 2 < within_m**2
         fresh = points[row, SEEN_AT] > since and points[row, SEEN_FROM] < seen_within_m

@@ -28,7 +28,7 @@ inlined = njit(inline="always", fastmath=True, error_model="numpy")
 
 class Grid(NamedTuple):
     points: Array  # each occupied cube keeps one point at its exact place, since a door leaves less room than a cube
-    count: Array  # of the points, in an array so that compiled code can change it
+    used: Array  # rows of `points`, in an array so that compiled code can change it
     slots: Array  # each cube's row in `points`, or -1
     free_at: Array  # the map's age when each cube was last seen to be free
     doubt: Array  # up to MOST_DOUBT, by how often a surface seemed to be in each cube, or else BARRED
@@ -109,7 +109,7 @@ def weigh(grid: Grid, row: int, evidence: float) -> None:
     points[row, EVIDENCE] = evidence
     if evidence > 0:
         return
-    last = grid.count[0] = grid.count[0] - 1
+    last = grid.used[0] = grid.used[0] - 1
     grid.slots[index_at(points[last, X], points[last, Y], points[last, Z])] = row
     grid.slots[index_at(x, y, z)] = -1
     for column in range(points.shape[1]):

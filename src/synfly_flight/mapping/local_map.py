@@ -57,7 +57,7 @@ class LocalMap:
 
     def solid_m(self) -> Array:
         """Every occupied point (n, 3)."""
-        points = self.grid.points[: self.grid.count[0]]
+        points = self.grid.points[: self.grid.used[0]]
         return np.asarray(points[points[:, EVIDENCE] >= SOLID, :3])
 
     def around_m(self, position_m: Array, within_m: float, exact: bool) -> Array:

@@ -66,9 +66,11 @@ class _Memory(NamedTuple):
 class Search:
     def __init__(self) -> None:
         floats, heap = np.zeros(CUBES, np.float32), np.zeros(_MOST_QUEUED, np.float32)
-        numbered = np.zeros((3, CUBES), np.int32)
+        marks, strode, kept = np.zeros((3, CUBES), np.int32)
         queued = np.zeros(_MOST_QUEUED, np.int32)
-        self._memory = _Memory(floats, np.zeros(CUBES, np.int8), *numbered, heap, queued, np.zeros(1, np.int64))
+        self._memory = _Memory(
+            floats, np.zeros(CUBES, np.int8), marks, strode, kept, heap, queued, np.zeros(1, np.int64)
+        )
         self._number = 0
         self.route_m = np.zeros((0, 3))
 
@@ -194,7 +196,8 @@ def _expand(
             rate = _NEARNESS_COSTS[near]
             if free_at[other] < fresh_since:
                 doubted = max(doubted, doubt[index_of(x, y, z - 1)], doubt[index_of(x, y, z + 1)])
-                rate += _BLIND_DETOUR_COST * (free_at[other] < 0 and not lowest_wanted <= z <= highest_wanted)
+                strays = (z > highest_wanted and z >= k) or (z < lowest_wanted and z <= k)
+                rate += _BLIND_DETOUR_COST * (strays and free_at[other] < 0)
             rate += _COST_PER_DOUBT * max(doubted - _HARMLESS_DOUBT, 0)
             rate *= _KEPT_WAY_COST if kept[other] == number else 1.0
             cost = costs[cube] + _LENGTHS[move] * (rate + _OFF_HEIGHT_COST * abs(z - goal_layer))

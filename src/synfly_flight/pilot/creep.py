@@ -4,7 +4,6 @@ Each passes the same threshold as they do: it is clear of every surface at the d
 """
 
 import math
-from dataclasses import dataclass
 
 import numpy as np
 
@@ -26,13 +25,7 @@ _MOST_RELIEF = 4.5
 _NEARER_M, _BESIDE_COSINE = 0.01, math.cos(math.radians(9))
 
 
-@dataclass(frozen=True)
-class Creep:
-    velocity_world_mps: Array | None  # None if no move is free
-    unseen: bool = False  # whether the way is only out of sight
-
-
-def creep_towards(
+def creep_along(
     way_m: Array,
     position_m: Array,
     picture: RangePicture,
@@ -40,8 +33,11 @@ def creep_towards(
     local_map: LocalMap,
     radius_m: float,
     climbs_m: tuple[float, float],
-) -> Creep:
-    """`climbs_m` is how far the vehicle may sink (below 0) and rise."""
+) -> Array | None:
+    """The velocity of the best move that is free, if any is.
+
+    `climbs_m` is how far the vehicle may sink (below 0) and rise.
+    """
     x, y, z = way_m.tolist()
     length_m = min(max(math.hypot(x, y, z), _SHORTEST_M), _LONGEST_M)
     bearings_rad, climbs_rad = (_TURNS_RAD + np.array([math.atan2(y, x), math.atan2(z, math.hypot(x, y))])).T
@@ -62,10 +58,10 @@ def creep_towards(
     inside = (length_m * ways[:, 2] >= climbs_m[0] - 0.02) & (length_m * ways[:, 2] <= climbs_m[1] + 0.02)
     allowed = known & inside & (rooms_m >= _MARGIN_M)
     if not allowed.any():
-        return Creep(None, unseen=bool(rooms_m[0] >= _MARGIN_M))
+        return None
     best = int(np.where(allowed, _ROOM_PER_RAD * _TURN_COSTS - rooms_m, np.inf).argmin())
     speed_mps = np.interp(rooms_m[best], (_MARGIN_M, _ROOMY_M), (_SLOWEST_MPS, CREEP_MPS)) * length_m / _LONGEST_M
-    return Creep(max(speed_mps, _SLOWEST_MPS) * ways[best])
+    return np.asarray(max(speed_mps, _SLOWEST_MPS) * ways[best])
 
 
 @kernel

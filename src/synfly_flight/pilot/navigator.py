@@ -4,7 +4,7 @@ It belongs to the slow step of a frame, and tells the pilot what it found throug
 """
 
 import math
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 
 import numpy as np
 
@@ -12,8 +12,7 @@ from genesis_perception.collision.perception import Query
 from genesis_perception.collision.ranging.picture import RangePicture
 from genesis_perception.collision.ranging.risk import collision_probabilities
 from motion_primitives import Primitives
-from motion_primitives.grid import COUNT
-from motion_primitives.view import View, view_through
+from motion_primitives.view import view_through
 from synfly_core import Array
 from synfly_core.frames import rotation_from_rpy, wrap_angle, yaw_rotation
 from synfly_core.state import VehicleState
@@ -24,41 +23,16 @@ from synfly_flight.mapping.movers import Movers
 from synfly_flight.mapping.planner import Planner
 from synfly_flight.mapping.remembered import blocked_by_memory
 from synfly_flight.mapping.search import Search
-from synfly_flight.pilot.creep import CREEP_MPS, Creep, creep_towards
+from synfly_flight.pilot.creep import CREEP_MPS, creep_along
+from synfly_flight.pilot.guidance import Guidance, Incline, Lead
 from synfly_flight.pilot.patience import Patience
 
 _MAPPED_EVERY_S = 0.06
 _PURSUIT_M, _LOOKED_ALONG_M = 0.9, 0.5
 _STEEPEST_RAD, _LEVEL_M, _SETTLED_WITHIN_M = math.radians(20), 0.03, 4.0
 _FACING_RAD, _BARRED_STEPS = math.radians(35), slice(4, 8)
-_NEW_GOAL_M, _OWN_HEIGHT_WITHIN_M = 1.0, 8.0
+_OWN_HEIGHT_WITHIN_M = 8.0  # of a goal that has one
 _SURROUNDINGS_M, _REMEMBERED_M = 8.0, 2.5
-
-
-@dataclass(frozen=True)
-class Incline:
-    """The grid's primitives in a plane that rises along the vehicle's heading."""
-
-    angle_rad: float
-    probabilities: Array
-    view: View
-    remembered: Array  # the primitives that something out of sight blocks
-
-
-@dataclass(frozen=True)
-class Guidance:
-    route_m: Array  # empty while there is none
-    surroundings_m: Array  # occupied points, for a brake to steer by
-    movers: Array  # rows of x, y and their velocities
-    no_way: bool = False
-    aim_m: Array | None = None  # to fly straight at
-    next_m: Array | None = None  # a little way along the route
-    remembered: Array = field(
-        default_factory=lambda: np.zeros(COUNT, bool)
-    )  # level primitives that something out of sight blocks
-    incline: Incline | None = None
-    creep: Creep | None = None  # for a slow vehicle
-    headroom_m: float = math.inf  # between the vehicle and what the map holds close by, for a look
 
 
 class Navigator:
@@ -100,42 +74,36 @@ class Navigator:
         held_m = np.append(state.position_m[:2], errand.altitude_m)
         errand = self._over_the_ground(errand, held_m)
         self._planner.step(seen.time_s, held_m, errand, may_search)
-        guidance = Guidance(self._planner.route_m, self._surroundings_m, self._moving)
-        if len(guidance.route_m):
-            guidance = self._along(guidance, picture, query, state, errand, held_m)
-        return self._while_patient(guidance, state, errand, held_m)
+        beside_m = (self.map.around_m(held_m, _REMEMBERED_M, exact=True) - held_m) @ yaw_rotation(state.yaw_rad)
+        route_m = self._planner.route_m
+        lead = self._lead(picture, query, state, errand, beside_m) if len(route_m) else None
+        stuck = self._why_stuck(lead, state, errand)
+        headroom_m = _nearest_m(beside_m) - self._radius_m
+        return Guidance(route_m, self._surroundings_m, self._moving, headroom_m, None if stuck else lead, stuck)
 
-    def _along(
-        self,
-        guidance: Guidance,
-        picture: RangePicture,
-        query: Query,
-        state: VehicleState,
-        errand: Errand,
-        held_m: Array,
-    ) -> Guidance:
-        route_m, straight = guidance.route_m, self._planner.straight_to(held_m)
+    def _lead(self, picture: RangePicture, query: Query, state: VehicleState, errand: Errand, beside_m: Array) -> Lead:
+        """`beside_m` are the map's points close by, in the level frame at the held altitude."""
+        held_m = np.append(state.position_m[:2], errand.altitude_m)
+        route_m, straight = self._planner.route_m, self._planner.straight_to(held_m)
         arrives = math.dist(route_m[-1, :2], errand.goal_m[:2]) < errand.arrival_m
         if arrives:
             route_m = np.vstack([route_m[:-1], np.append(errand.goal_m[:2], route_m[-1, 2])])
         along_m = np.linalg.norm(np.diff(route_m, axis=0, prepend=held_m[None]), axis=1).cumsum()
-        next_m = route_m[min(np.searchsorted(along_m, _PURSUIT_M), len(route_m) - 1)]
-        beside_m = (self.map.around_m(held_m, _REMEMBERED_M, exact=True) - held_m) @ yaw_rotation(state.yaw_rad)
-        guidance = replace(
-            guidance,
-            remembered=blocked_by_memory(beside_m, query, self._primitives),
-            aim_m=_aim_m(held_m, route_m, straight, arrives),
-            next_m=next_m,
-            headroom_m=_headroom_m(beside_m) - self._radius_m,
-            incline=self._incline(picture, query, beside_m, route_m[straight] - held_m, errand),
+        next_m = route_m[min(int(np.searchsorted(along_m, _PURSUIT_M)), len(route_m) - 1)]
+        creep_mps = None
+        if state.speed_mps < 1.3 * CREEP_MPS and (pose := query.observation.world_from_camera) is not None:
+            lowest_m, highest_m = errand.heights_m
+            climbs_m = min(lowest_m - errand.altitude_m, 0.0), max(highest_m - errand.altitude_m, 0.0)
+            creep_mps = creep_along(
+                next_m - held_m, state.position_m, picture, pose, self.map, self._radius_m, climbs_m
+            )
+        return Lead(
+            _aim_m(held_m, route_m, straight, arrives),
+            next_m,
+            blocked_by_memory(beside_m, query, self._primitives),
+            self._incline(picture, query, beside_m, route_m[straight] - held_m, errand),
+            creep_mps,
         )
-        if state.speed_mps > 1.3 * CREEP_MPS:
-            return guidance
-        pose, climbs_m = query.observation.world_from_camera, np.subtract(errand.heights_m, errand.altitude_m)
-        assert pose is not None
-        climbs_m = min(climbs_m[0], 0.0), max(climbs_m[1], 0.0)
-        creep = creep_towards(next_m - held_m, state.position_m, picture, pose, self.map, self._radius_m, climbs_m)
-        return replace(guidance, creep=creep)
 
     def _incline(
         self, picture: RangePicture, query: Query, beside_m: Array, way_m: Array, errand: Errand
@@ -160,22 +128,27 @@ class Navigator:
         height_m = min(self._ground.cruise_m(errand.goal_m[2]), errand.heights_m[1])
         return replace(errand, goal_m=np.append(errand.goal_m[:2], height_m))
 
-    def _while_patient(self, guidance: Guidance, state: VehicleState, errand: Errand, held_m: Array) -> Guidance:
+    def _why_stuck(self, lead: Lead | None, state: VehicleState, errand: Errand) -> str:
         """What holds up a vehicle that faces its route is in the way, though the map does not hold it."""
-        if self._patience is None or math.dist(errand.goal_m[:2], self._patience.goal_m) > _NEW_GOAL_M:
+        if self._patience is None or not self._patience.is_for(errand.goal_m):
             self._patience = Patience(errand.goal_m)
-        turning = True
-        if guidance.next_m is not None and not len(guidance.movers):
-            x, y, _ = (guidance.next_m - held_m).tolist()
-            turning = abs(wrap_angle(math.atan2(y, x) - state.yaw_rad)) > _FACING_RAD
-        if self._patience.balks(state.time_s, held_m, turning, self._planner.is_doubtful()):
-            self.map.bar(guidance.route_m[_BARRED_STEPS])
+        excused = True
+        if lead and not len(self._moving):
+            x, y, _ = (lead.next_m - state.position_m).tolist()
+            excused = abs(wrap_angle(math.atan2(y, x) - state.yaw_rad)) > _FACING_RAD
+        held_m = np.append(state.position_m[:2], errand.altitude_m)
+        if self._patience.balks(state.time_s, held_m, excused, self._planner.is_doubtful()):
+            self.map.bar(self._planner.route_m[_BARRED_STEPS])
         if self._patience.wears_thin or self._planner.no_way:
             self.map.forget_rough()
-        return replace(guidance, aim_m=None, no_way=True) if self._patience.spent else guidance
+        if not self._patience.spent:
+            return ""
+        if self._patience.has_circled:
+            return "the vehicle has been all round the goal, and found no way in"
+        return "the map shows no way to the goal" if self._planner.no_way else "every way that was tried is shut"
 
 
-def _headroom_m(beside_m: Array) -> float:
+def _nearest_m(beside_m: Array) -> float:
     """How near the points (n, 3) of the vehicle's level frame come to it, and to the way just ahead."""
     offsets_m = beside_m - np.outer(beside_m[:, 0].clip(0, _LOOKED_ALONG_M), (1, 0, 0))
     return math.sqrt((offsets_m**2).sum(1).min(initial=math.inf))

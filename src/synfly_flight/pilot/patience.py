@@ -6,8 +6,8 @@ from synfly_core import Array
 from synfly_core.frames import wrap_angle
 
 _HELD_WITHIN_M, _BALKED_S = 0.5, 3.0
-_TURNING_SHARE = 0.3  # of the time that a turn takes, since it may as well lead somewhere
-_GAINED_M = 1.0
+_EXCUSED_SHARE = 0.3  # of the time that a turn takes, since it may well lead somewhere
+_GAINED_M = _NEW_GOAL_M = 1.0
 _WEARS_THIN_S, _GIVES_UP_S = 4.0, 24.0
 _RECOVERY_SHARE = 0.25  # of the time on new ground with a clear route
 _CIRCLED_RAD, _CIRCLED_SHARE = math.radians(320), 4.0  # once the vehicle has been all round the goal
@@ -16,7 +16,7 @@ _SQUARE_M, _OLD_GROUND_S, _MOST_SQUARES = 1.5, 6.0, 2000
 
 class Patience:
     def __init__(self, goal_m: Array) -> None:
-        self.goal_m = goal_m[:2]
+        self._goal_m = goal_m[:2]
         self._time_s: float | None = None
         self._held_at_m: Array | None = None
         self._held_s = self._hopeless_s = 0.0
@@ -32,26 +32,37 @@ class Patience:
     def wears_thin(self) -> bool:
         return self._hopeless_s >= _WEARS_THIN_S
 
-    def balks(self, time_s: float, position_m: Array, turning: bool, doubtful: bool) -> bool:
-        """True once each time that the vehicle has been held up too long. `doubtful` is said of its route."""
+    @property
+    def has_circled(self) -> bool:
+        return self._most_rad - self._least_rad > _CIRCLED_RAD
+
+    def is_for(self, goal_m: Array) -> bool:
+        """A goal may move a little and stay the same. But once it is given up, any other is tried afresh."""
+        return math.dist(goal_m[:2], self._goal_m) <= (0.0 if self.spent else _NEW_GOAL_M)
+
+    def balks(self, time_s: float, position_m: Array, excused: bool, doubtful: bool) -> bool:
+        """True once each time that the vehicle has been held up too long.
+
+        It is `excused` while it turns or waits, and `doubtful` is said of its route.
+        """
         step_s, self._time_s = min(abs(time_s - (self._time_s or time_s)), 0.3), time_s
         self._note_place(position_m)
-        if self._most_rad - self._least_rad > _CIRCLED_RAD:
+        if self.has_circled:
             self._hopeless_s += _CIRCLED_SHARE * step_s
-        elif self._is_on_old_ground(time_s, position_m) or doubtful:
+        elif self._is_on_old_ground(time_s, position_m) or doubtful or self.spent:
             self._hopeless_s += step_s
         else:
             self._hopeless_s = max(self._hopeless_s - _RECOVERY_SHARE * step_s, 0.0)
         if self._held_at_m is None or math.dist(position_m, self._held_at_m) > _HELD_WITHIN_M:
             self._held_at_m, self._held_s = position_m, 0.0
-        self._held_s += step_s * (_TURNING_SHARE if turning else 1.0)
+        self._held_s += step_s * (_EXCUSED_SHARE if excused else 1.0)
         if self._held_s < _BALKED_S or self.spent:
             return False
         self._held_s = 0.0
         return True
 
     def _note_place(self, position_m: Array) -> None:
-        x, y = (position_m[:2] - self.goal_m).tolist()
+        x, y = (position_m[:2] - self._goal_m).tolist()
         self._bearing_rad += wrap_angle(math.atan2(y, x) - self._bearing_rad)
         self._least_rad = min(self._least_rad, self._bearing_rad)
         self._most_rad = max(self._most_rad, self._bearing_rad)

@@ -6,14 +6,15 @@ from itertools import product
 
 import numpy as np
 
+from motion_primitives.grid import COUNT
 from motion_primitives.selection import Options, Selector
 from synfly_core import Array
 from synfly_core.frames import wrap_angle, yaw_rotation
 from synfly_core.state import VehicleState
 from synfly_flight.pilot.command import Decision, Mode
 from synfly_flight.pilot.creep import CREEP_MPS
+from synfly_flight.pilot.guidance import Guidance, Incline
 from synfly_flight.pilot.looking import Caution
-from synfly_flight.pilot.navigator import Guidance, Incline
 from synfly_flight.pilot.steering import travel_yaw
 from synfly_flight.sight import Sight
 
@@ -43,31 +44,31 @@ class RouteSteering:
 
     def _decision(self, sight: Sight, state: VehicleState, guidance: Guidance) -> Decision:
         level = state.in_level_frame()
-        if guidance.aim_m is None or guidance.next_m is None:
-            if guidance.no_way and state.speed_mps < _STOPPED_MPS:
-                return Decision(Mode.STUCK, "the map shows no way to the goal")
-            return self._brake(sight, level, state, "looking for a route")
-        aim_m = (guidance.aim_m - state.position_m[:2]) @ yaw_rotation(state.yaw_rad)[:2, :2]
-        if _must_yield(state, guidance.aim_m, guidance.movers, self._speed_cap_mps, self._selector.brake_mps2):
+        if (lead := guidance.lead) is None:
+            if guidance.stuck and state.speed_mps < _STOPPED_MPS:
+                return Decision(Mode.STUCK, guidance.stuck)
+            return self._brake(sight, level, state, guidance.stuck or "looking for a route")
+        aim_m = (lead.aim_m - state.position_m[:2]) @ yaw_rotation(state.yaw_rad)[:2, :2]
+        if _must_yield(state, lead.aim_m, guidance.movers, self._speed_cap_mps, self._selector.brake_mps2):
             return Decision(Mode.BRAKING, "giving way to something that moves")
-        for incline in (guidance.incline, None) if guidance.incline else (None,):
+        for incline in (lead.incline, None) if lead.incline else (None,):
             # A slow vehicle that cannot climb as its route does creeps. A fast one may go on level for the moment.
-            if guidance.incline and incline is None and state.speed_mps < _SLOW_MPS:
+            if lead.incline and incline is None and state.speed_mps < _SLOW_MPS:
                 break
             slope = math.tan(incline.angle_rad) if incline else 0.0
-            options = self._options(sight, level, incline, slowing=bool(guidance.incline and not incline))
+            options = self._options(sight, level, incline, slowing=bool(lead.incline and not incline))
             if (index := self._best(options, aim_m, state.speed_mps)) is not None:
                 climb_mps = slope * float(level.velocity_world_mps[0])
                 return Decision(Mode.FLYING, _reason(slope), travel_yaw(state, options, index), index, climb_mps)
-        if guidance.creep is None or state.speed_mps > _SLOW_MPS:
+        if state.speed_mps > _SLOW_MPS:
             return self._brake(sight, level, state, "no primitive is free along the route")
-        return self._creep(state, guidance.next_m, guidance.creep.velocity_world_mps)
+        return self._creep(state, lead.next_m, lead.creep_world_mps)
 
     def _options(self, sight: Sight, level: VehicleState, incline: Incline | None, slowing: bool = False) -> Options:
         assert sight.probabilities is not None
         assert sight.view
-        assert sight.guidance
-        plane = incline or Incline(0.0, sight.probabilities, sight.view, sight.guidance.remembered)
+        lead = sight.guidance.lead if sight.guidance else None
+        plane = incline or Incline(0.0, sight.probabilities, sight.view, lead.remembered if lead else np.zeros(COUNT))
         probabilities, slope = np.maximum(plane.probabilities, _REMEMBERED_RISK * plane.remembered), plane.angle_rad
         options = self._selector.options(
             probabilities, plane.view, level.velocity_world_mps, level.acceleration_world_mps2

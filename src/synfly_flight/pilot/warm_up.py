@@ -27,4 +27,5 @@ def compile_kernels() -> None:
         query = Query(seen, IDENTITY, ORIGIN, ORIGIN[None], ORIGIN[None])
         guidance = navigator.step(picture, query, VehicleState(time_s, ORIGIN, IDENTITY, ORIGIN), errand)
     navigator.map.forget_rough()
+    navigator.map.bar(guidance.route_m[1:])
     sideways_mps2(ORIGIN, np.ones(3), guidance.surroundings_m, 2.0, 3.0, 0.2)

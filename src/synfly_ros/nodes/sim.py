@@ -27,7 +27,7 @@ from synfly_sim.course import Course, load_world
 from synfly_sim.gazebo.simulator import gazebo_simulator
 from synfly_sim.simulator import STEP_S, Picture, Readings, Simulation, Simulator
 from synfly_sim.stand_in import StandIn
-from synfly_sim.topics import CLOCK_START_S, TYPES, reading_messages
+from synfly_sim.topics import CLOCK_START_S, TYPES, at_any_height, reading_messages
 
 _GOAL_PERIOD_STEPS = 6
 _POLL_S = 0.002
@@ -117,7 +117,7 @@ class SimNode(SynflyNode):
             if topic in self._out:
                 self._out[topic].publish(message)
         if self.sends_goal and self._steps % _GOAL_PERIOD_STEPS == 0:
-            goal_m = yaw_rotation(self._turn_rad) @ simulator.scene.goal_m + self._shift_m
+            goal_m = at_any_height(yaw_rotation(self._turn_rad) @ simulator.scene.goal_m + self._shift_m)
             self._out["goal_pose"].publish(messages.pose(messages.header(now_s, WORLD_FRAME), goal_m))
         self.report(OK, verdict.outcome if verdict else "under way", vars(verdict) if verdict else {})
 

@@ -54,7 +54,7 @@ def scene_sdf(scene: Scene, rng: np.random.Generator, folder: Path, site: int | 
     plain = _slab(middle_m, side_m + 2 * _GROUND_MARGIN_M, -0.03)
     layers = [(_slab(middle_m, side_m, 0.0), shaded, side_m), (plain, tile, tile_m)]
     paints = {class_id: painted(classes[class_id]) for class_id in np.unique(scene.solids.class_id)}
-    models = []
+    models: list[dict[str, Any]] = []
     for velocity_mps in np.unique(np.vstack([np.zeros(3), scene.velocities_mps]), axis=0):
         solids, still = scene.solids.take((scene.velocities_mps == velocity_mps).all(1)), not velocity_mps.any()
         parts = [(solids.take(solids.class_id == kind), *paints[kind]) for kind in np.unique(solids.class_id)]

@@ -37,7 +37,7 @@ class GazeboSimulator:
 
     def __init__(self, course: Course, scene: Scene, session: Session, with_depth: bool) -> None:
         self.course, self.scene, self._session, self._with_depth = course, scene, session, with_depth
-        self._loop, self._estimator = VelocityLoop(), Estimator(course.streams().errors)
+        self._loop, self._estimator = VelocityLoop(), Estimator(course.streams().errors, course.drift)
         self._force_mps2, self._history = np.array([0.0, 0.0, GRAVITY_MPS2]), StateHistory()
         self._images: dict[str, Record] = {}
         self._depth_errors = course.streams().depth
@@ -48,6 +48,7 @@ class GazeboSimulator:
             course.vehicle.vehicle_radius_m,
             course.speed_cap_mps,
             by_contact=True,
+            drift=course.drift,
         )
         session.until(lambda record: record["topic"] == records.COLOUR, "image")
         self.truth: VehicleState = records.state_of(

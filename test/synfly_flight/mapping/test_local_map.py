@@ -10,10 +10,12 @@ from genesis_perception.collision.card import RANGE_CAMERA
 from genesis_perception.collision.ranging.lens import lens_for
 from genesis_perception.collision.ranging.picture import RangePicture
 from synfly_core.frames import rigid, yaw_rotation
+from synfly_flight.mapping.errand import Errand
 from synfly_flight.mapping.grid import stamp
+from synfly_flight.mapping.ground import Ground
 from synfly_flight.mapping.local_map import LocalMap
 from synfly_flight.mapping.movers import Movers
-from synfly_flight.mapping.planner import Errand, Planner
+from synfly_flight.mapping.planner import Planner
 from synfly_flight.mapping.search import Search
 from synfly_flight.pilot.escape import sideways_mps2
 from synfly_sim.renderer import Renderer
@@ -71,7 +73,7 @@ def test_a_long_flight_leaves_nothing_behind_and_the_counts_stay_true():
         position_m = EYE_M + step * np.array([0.25, -0.2, 0.03])
         for _ in range(2):
             local_map.add(picture, step / 10, rigid(yaw_rotation(step / 50), position_m))
-        counts.append(local_map.grid.count[0])
+        counts.append(local_map.grid.used[0])
     assert np.abs(local_map.solid_m() - position_m).max() < 12.8
     assert max(counts[200:]) < 2 * max(counts[:200])
     crowding = np.zeros_like(local_map.grid.crowding)
@@ -132,3 +134,33 @@ def test_a_brake_bends_away_from_what_it_would_hit_and_is_straight_otherwise(sid
     assert (forward, left * side < -0.5) == (0, True)
     assert not push_mps2((3, 1.5 * side, 0)).any()
     assert not push_mps2((3, 0, 1)).any()
+
+
+def test_a_wall_that_leaves_the_picture_is_not_hoped_over():
+    local_map = look(LocalMap(0.2), scene_of(wall(2, 0, 3) | {"height_m": 9}), times=16)
+    route_m = planned(local_map, heights_m=(0.5, 6.5)).route_m
+    assert (route_m[:, 2].max() < 2, np.abs(route_m[:, 1]).max() > 1.5) == (True, True)
+
+
+def test_a_wall_that_is_never_sure_is_gone_round_though_it_has_no_points():
+    local_map, (picture, pose) = LocalMap(0.2), seen(scene_of(wall(3, 0, 3)), EYE_M)
+    picture.depths_m[0] *= 0.4
+    for _ in range(16):
+        local_map.add(picture, 0.0, pose)
+    assert (len(at_height(local_map)), np.abs(planned(local_map).route_m[:, 1]).max() > 1.4) == (0, True)
+
+
+def test_what_the_map_knew_of_a_place_does_not_come_round_again():
+    local_map, (open_air, _) = look(LocalMap(0.2), scene_of(wall(3, 0, 3)), times=16), seen(scene_of(), EYE_M)
+    local_map.bar(EYE_M[None] + (2, 0, 0))
+    local_map.add(open_air, 0.0, rigid(yaw_rotation(math.pi), EYE_M + np.array([25.6, 0, 0])))
+    cubes = local_map.grid.doubt.reshape(128, 128, 32)
+    assert not cubes[5:25, :, 5:].any()
+
+
+def test_the_cruise_height_keeps_over_rising_ground_and_stays_put_over_flat():
+    ground, (picture, _) = Ground(), seen(scene_of(), EYE_M)
+    for risen_m, cruise_m in ((0.0, 1.5), (2.0, 3.1)):
+        for _ in range(60):
+            ground.add(picture, rigid(yaw_rotation(0), EYE_M + np.array([0, 0, risen_m])))
+        assert ground.cruise_m(1.5) == pytest.approx(cruise_m, abs=0.1)
