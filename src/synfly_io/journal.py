@@ -34,6 +34,7 @@ class Page(BaseModel):
     events: list[Event]
     settings: dict[str, Any] | None = None
     task: str = "collision"  # the first release had no other, and did not say
+    lists_events: bool = True  # a flight in one process needs only its settings, since its bag is in the true order
 
 
 def key_of(message: Any) -> int:

@@ -13,6 +13,7 @@ from synfly_flight import Answer, Command, FlightStack, Guard, GuardSettings, Mo
 from synfly_flight.safety.limits import limits_for
 from synfly_io.bags import BagWriter, bag_messages
 from synfly_io.depth import DepthImage
+from synfly_io.journal import Page
 from synfly_io.message_builder import WORLD_FRAME
 from synfly_sim.course import Course
 from synfly_sim.referee import Verdict
@@ -30,8 +31,11 @@ def load_perception(model: str | None, speed_cap_mps: float) -> Perception:
 def limits_of(course: Course, model: str | None) -> dict[str, Any]:
     """A simulated vehicle is as agile as its model asks."""
     primitives = load_perception(model, course.speed_cap_mps).settings.primitives
-    room = {"floor_below_m": max(course.world.flying_height_m - _FLOOR_M, 0.15), "ceiling_above_m": _CEILING_ABOVE_M}
-    return {"speed_cap_mps": course.speed_cap_mps} | room | limits_for(primitives)
+    return {"speed_cap_mps": course.speed_cap_mps} | _room_of(course) | limits_for(primitives)
+
+
+def _room_of(course: Course) -> dict[str, float]:
+    return {"floor_below_m": max(course.world.flying_height_m - _FLOOR_M, 0.15), "ceiling_above_m": _CEILING_ABOVE_M}
 
 
 def uses_depth(course: Course, model: str | None) -> bool:
@@ -57,13 +61,7 @@ class Flight:
         self._give_goal()
         self._bag = bag
         if bag:
-            bag.write(
-                "/goal_pose",
-                CLOCK_START_S,
-                bag_messages.pose(
-                    bag_messages.header(CLOCK_START_S, WORLD_FRAME), at_any_height(self.simulator.scene.goal_m)
-                ),
-            )
+            _begin_recording(bag, course, self.simulator.scene.goal_m)
 
     def run(self) -> Verdict:
         while not (verdict := self.simulator.referee.verdict):
@@ -114,6 +112,15 @@ class Flight:
 
     def _veto(self) -> str:
         return ""
+
+
+def _begin_recording(bag: BagWriter, course: Course, goal_m: Array) -> None:
+    page = Page(events=[], settings=_room_of(course), lists_events=False)
+    bag.write(
+        "/journal", CLOCK_START_S, bag_messages.new("std_msgs/String", data=page.model_dump_json(exclude={"task"}))
+    )
+    header = bag_messages.header(CLOCK_START_S, WORLD_FRAME)
+    bag.write("/goal_pose", CLOCK_START_S, bag_messages.pose(header, at_any_height(goal_m)))
 
 
 def _record(bag: BagWriter, readings: Readings, command: Command | None) -> None:

@@ -116,6 +116,8 @@ def _plan(bag: Bag, request: Request, notes: list[str]) -> _Plan:
     first = first_messages(bag, {topics.camera_info, topics.journal} - {""})
     flown = _first_page(first.get(topics.journal))
     flown_with = (flown.settings or {}) if flown else {}
+    if flown and not flown.lists_events:
+        topics, flown = replace(topics, journal=""), None
     given = flown_with | {"use_depth": False} | request.parameters
     if request.camera is None and is_rectified(topics.image):
         given["rectified"] = True

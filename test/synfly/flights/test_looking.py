@@ -50,11 +50,11 @@ def test_it_flies_level_while_it_is_sure():
 
 
 @pytest.mark.parametrize("seed", range(3))
-def test_it_stops_for_what_does_not_stand_on_the_ground(seed):
-    flight = Flight(Course(world_with(BOOM | {"yaw_deg": 0, "at_m": [[8, 0]]}), seed), None)
-    _, x, _, _ = track(flight, 8)
-    assert flight.simulator.referee.verdict is None
-    assert 2 < x.max() < 7.6
+def test_it_leaves_its_height_to_pass_what_does_not_stand_on_the_ground(seed):
+    flight = Flight(Course(world_with(BOOM | {"yaw_deg": 0, "at_m": [[8, 0]]}, course_m=11), seed), None)
+    _, x, _, z = track(flight, 30)
+    assert flight.simulator.referee.verdict.outcome == "goal"
+    assert abs(z[np.abs(x - 8).argmin()] - 1.5) > 0.4
 
 
 @pytest.mark.parametrize("style", [Style.CRUDE, Style.RANDOMISED])

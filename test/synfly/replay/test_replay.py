@@ -408,7 +408,7 @@ def test_the_report_in_a_browser(synfly, entries, tmp_path):
         assert page.eval_on_selector("#likely", "image => image.decode().then(() => image.naturalWidth)") == 128
         assert "within 25%" in page.inner_text("#range_scores")
         assert "image-blind" in page.inner_text("#scores")
-        assert (page.locator("img").count(), trouble) == (4, [])
+        assert (page.locator("img").count(), trouble) == (5, [])
 
 
 def test_a_bag_imports_with_its_depth_and_tilt(synfly, flight, clean, tmp_path):
