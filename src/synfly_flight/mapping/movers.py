@@ -15,7 +15,7 @@ from synfly_core.frames import OPTICAL_POSE, wrap_angle
 
 _BAND_TAN, _FARTHEST_M, _WIDEST_M = 0.07, 16.0, 2.0
 _STEP = 1.25  # between the depths of neighbouring bearings, where one thing ends
-_FITTED_S, _LEAST_S, _LOST_S = 0.8, 0.4, 0.35
+_FITTED_S, _LEAST_S, _LOST_S = 0.81, 0.39, 0.35
 _CROSSING_MPS, _FASTEST_MPS = 0.75, 4.0
 _RANGE_SHARES, _BEARING_ERROR_RAD = (0.7, 1.9), math.radians(2.5)
 _CLOSE_M, _CLOSING_SHARE = 5.0, 0.85  # from farther off, a thing counts only while it closes in

@@ -11,7 +11,7 @@ from synfly_flight.mapping.local_map import FRESH_FOR, LocalMap
 from synfly_flight.mapping.search import Progress, Search
 
 _CUBES_A_FRAME = 1500
-_AGAIN_S = 0.3
+_AGAIN_S = 0.31  # no whole number of frames, where the rounding of a stamp would decide
 _GOAL_MOVED_M, _STRAYED_M = 1.0, 1.5
 _BLOCKED_WITHIN = 8  # steps of the route, so that it cannot be flown while another is looked for
 _FARTHEST_AIM_M = 9.0
