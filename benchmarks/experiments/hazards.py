@@ -19,10 +19,10 @@ FOLDERS = [Path(__file__).with_name("hazards"), *map(Path, filter(None, [os.envi
 
 
 def outcomes(course, model):
-    return "{goals} / {crashes} / {timeouts}".format(**summary(fly_campaign(course, model, RUNS).verdicts))
+    return "{goals} / {crashes} / {stuck} / {timeouts}".format(**summary(fly_campaign(course, model, RUNS).verdicts))
 
 
-header("world", "cap, m/s", "`range`: goal / crash / time-out")
+header("world", "cap, m/s", "`range`: goal / crash / stuck / time-out")
 for path in (path for folder in FOLDERS for path in sorted(folder.glob("*.yaml"))):
     if sys.argv[1:] and path.stem not in sys.argv[1:]:
         continue
