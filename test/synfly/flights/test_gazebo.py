@@ -159,3 +159,10 @@ def test_no_gazebo_process_outlives_a_run(tmp_path, ending):
             assert time.monotonic() < deadline, marked(mark)
             time.sleep(0.1)
         assert b"Traceback" not in flight.stderr.read()
+
+
+def test_it_climbs_a_wall_through_the_nodes_on_an_estimator_that_drifts(synfly, tmp_path):
+    wall = "{class: wall, shape: box, length_m: 0.3, width_m: 60, height_m: 1.8, at_m: [[7, 0]], yaw_deg: 0}"
+    (tmp_path / "world.yaml").write_text(f"size_m: [20, 60]\ncourse_m: 11\nobjects: [{wall}]")
+    result = json.loads(synfly("fly", "--gazebo", "--world", tmp_path / "world.yaml", "--drift", 0.02, "--json").stdout)
+    assert (result["goals"], result["distance_m"] < 20) == (1, True)
