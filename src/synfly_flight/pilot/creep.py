@@ -15,6 +15,7 @@ from synfly_flight.mapping.local_map import FRESH_FOR, LocalMap, measured_free_m
 
 CREEP_MPS, _SLOWEST_MPS = 0.9, 0.35
 _MARGIN_M, _ROOMY_M = 0.07, 0.25  # beyond the vehicle's radius: the least, and that which allows the full speed
+_WANTED_M = 0.5  # where there is that much, since the tip of a branch reaches past what is seen of it
 _LONGEST_M, _SHORTEST_M = 0.9, 0.3
 _ASIDE_RAD = np.radians([0, -7, 7, -15, 15, -25, 25, -40, 40])
 _ABOVE_RAD = np.radians([0, -12, 12, -28, 28])
@@ -45,7 +46,7 @@ def creep_along(
     ways = np.column_stack([level * np.cos(bearings_rad), level * np.sin(bearings_rad), np.sin(climbs_rad)])
 
     pose, cells = world_from_camera @ OPTICAL_POSE, picture.lens.cells
-    reach_m, wary_m, free_since = length_m + radius_m + _ROOMY_M, measured_free_m(picture), local_map.age - FRESH_FOR
+    reach_m, wary_m, free_since = length_m + radius_m + _WANTED_M, measured_free_m(picture), local_map.age - FRESH_FOR
     near = wary_m < reach_m + math.dist(pose[:3, 3], position_m)
     rays = cells.rays()[near]
     rays = rays / rays[:, 2:] @ pose[:3, :3].T
@@ -89,8 +90,8 @@ def _nearest_places_m(
 
 @kernel
 def _rooms_m(ways: Array, length_m: float, points_m: Array, radius_m: float) -> Array:
-    """The room beyond the radius along each way, up to `_ROOMY_M`. A point that the way does not near has no say."""
-    rooms_m = np.full(len(ways), (radius_m + _ROOMY_M) ** 2)
+    """The room beyond the radius along each way, up to `_WANTED_M`. A point that the way does not near has no say."""
+    rooms_m = np.full(len(ways), (radius_m + _WANTED_M) ** 2)
     for x, y, z in points_m:
         squared = x * x + y * y + z * z
         for way in range(len(ways)):

@@ -23,7 +23,7 @@ _DOWN_TAN, _LOW_M = math.tan(math.radians(12)), 0.8
 # Every primitive keeps 0.15 m beyond the vehicle's own radius, above and below too. A vehicle can overshoot by 70%.
 RISE_M, _SIDESTEP_M = 0.085, 0.06
 LOOK_S = 1.8
-_ROOMS_M, _LEAST_SIZE, _GROWS_PER_S = (0.1, 0.32), 0.3, 0.7
+_ROOMS_M, _LEAST_SIZE, _GROWS_PER_S = (0.1, 0.55), 0.3, 0.7
 
 
 def doubt_of(picture: RangePicture, level_from_camera: Array, speed_mps: float) -> float:
