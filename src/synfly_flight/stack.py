@@ -44,6 +44,11 @@ class Answer:
     notices: tuple[str, ...] = ()  # what the user should know, though it stops nothing
 
     @property
+    def fault_names(self) -> list[str]:
+        """As `/diagnostics` and a flight's verdict give them."""
+        return [fault.name.lower() for fault, _ in self.faults]
+
+    @property
     def reason(self) -> str:
         """Every present fault, or else the command's own reason and any notice."""
         faults = [fault.explained(detail) for fault, detail in self.faults]

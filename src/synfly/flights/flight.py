@@ -97,7 +97,7 @@ class Flight:
         return command
 
     def _noted(self, answer: Answer) -> Command:
-        self.simulator.referee.note_faults([fault.name.lower() for fault, _ in answer.faults])
+        self.simulator.referee.note_faults(answer.fault_names)
         return answer.command
 
     def _accept(self, setpoint: Setpoint) -> None:

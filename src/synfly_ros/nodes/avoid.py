@@ -137,7 +137,7 @@ class AvoidNode(SynflyNode):
             self._acceleration.publish(messages.acceleration(header, command.acceleration_world_mps2))
         if self._pages.get_subscription_count():
             self._pages.publish(String(data=self._journal.page()))
-        faults = ", ".join(fault.name.lower() for fault, _ in answer.faults)
+        faults = ", ".join(answer.fault_names)
         values = {
             "mode": command.mode.value,
             "reason": reason,

@@ -65,8 +65,9 @@ class Cues:
         ):
             # Over a longer baseline the planes close up, or a fine texture would match between them and at none.
             closing = max(pair.baseline_px / usual_px, 1.0)
-            sweep(frame.detail, pair, planes / closing, cues[_COSTS[index]], cues[_LEVEL[index]])
-            nearness, cost = best_planes(cues[_COSTS[index]], planes / closing)
+            closed_planes = planes / closing
+            sweep(frame.detail, pair, closed_planes, cues[_COSTS[index]], cues[_LEVEL[index]])
+            nearness, cost = best_planes(cues[_COSTS[index]], closed_planes)
             cues[_BEST[index]], cues[_CLOSING[index]] = _nearness_levels(nearness), _levels(np.log(closing), 45)
             cues[_LEVERAGE[index]] = self._leverage(pair)
         cues[_BEST_COST] = _levels(cost - NEUTRAL + 30, 1.5)  # of the long one
