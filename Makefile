@@ -140,8 +140,9 @@ out/paper_fast.onnx: | $(DATA)
 RUN := PYTHONPATH=test:benchmarks $(BIN)/python
 
 experiments: out/paper.onnx out/quick.onnx out/paper_fast.onnx .gazebo/bin/gz  ## Every accuracy table of the docs
-	for name in flights speed scores shortcuts real_frames real_sequences range_flights hazards routes route_quality fresh_worlds cameras faults gazebo; do \
+	for name in flights speed scores shortcuts real_frames real_sequences range_flights hazards route_quality fresh_worlds cameras faults gazebo; do \
 		$(RUN) benchmarks/experiments/$$name.py || exit; done
+	$(RUN) benchmarks/experiments/hazards.py --depth
 	$(RUN) benchmarks/experiments/genesis.py gazebo flights camvid office signals paper
 	$(RUN) benchmarks/experiments/pennsyn2real.py zero_shot shots segmentation types keying following
 

@@ -2,11 +2,11 @@
 
 import json
 
-from synfly.flights.campaign import summary
+from synfly.flights.campaign import fly_campaign, summary
 
 # The comparisons with the paper are between models that answer from one frame.
 OURS, PAPER, QUICK = "collision", "out/paper.onnx", "out/quick.onnx"
-FLIGHT_COLUMNS = ("courses", "goal", "crash", "time-out", "mean, m/s", "top, m/s", "flown, km")
+FLIGHT_COLUMNS = ("courses", "goal", "crash", "stopped short", "mean, m/s", "top, m/s", "flown, km")
 SCORE_COLUMNS = ("AUROC", "log loss", "in-view AUROC", "in-view log loss", "false-safe", "pass rate")
 
 
@@ -27,8 +27,13 @@ def row(*cells):
 def flight_cells(verdicts):
     total = summary(verdicts)
     mean = "-" if total["mean_speed_mps"] is None else f"{total['mean_speed_mps']:.2f}"
-    counts = len(verdicts), total["goals"], total["crashes"], total["timeouts"]
+    counts = len(verdicts), total["goals"], total["crashes"], total["stuck"] + total["timeouts"]
     return *counts, mean, f"{total['max_speed_mps']:.2f}", f"{total['distance_m'] / 1000:.1f}"
+
+
+def outcomes_cell(course, runs):
+    """Goals, crashes, stuck and time-outs of the model `range`."""
+    return "{goals} / {crashes} / {stuck} / {timeouts}".format(**summary(fly_campaign(course, "range", runs).verdicts))
 
 
 def score_cells(scores):
