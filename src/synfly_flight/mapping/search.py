@@ -14,6 +14,7 @@ from synfly_core import Array
 from synfly_flight.mapping.errand import Errand
 from synfly_flight.mapping.grid import (
     CLEAR,
+    CLOSE,
     CUBE_M,
     CUBES,
     LAYERS,
@@ -43,6 +44,7 @@ _GREED = 1.35
 _ESCAPE_CUBES = 2  # a vehicle may start this far inside what counts as touching
 _REACH_CUBES = SIDE // 2 - 7
 _NEAR_GOAL_CUBES = 30  # no route to a goal this near leaves the map
+_WALLED_EDGE_CUBES = 90  # a wall that runs out of the map is taken to cost this much more to get round
 _MOST_QUEUED = 400_000
 
 
@@ -142,6 +144,19 @@ def _begin(memory: _Memory, number: int, start: Array, last_m: Array) -> None:
 
 
 @kernel
+def _is_walled_off(grid: Grid, i: int, j: int, k: int, start: Array, goal: Array) -> bool:
+    """Whether a wall lies between a cube at the map's edge and the place in the map that is nearest to the goal."""
+    x = min(max(goal[0], start[0] - _REACH_CUBES), start[0] + _REACH_CUBES) - i
+    y = min(max(goal[1], start[1] - _REACH_CUBES), start[1] + _REACH_CUBES) - j
+    steps = max(abs(x), abs(y))
+    for step in range(steps):
+        cube = index_of(i + x * step // steps, j + y * step // steps, k)
+        if nearness(grid.crowding[cube]) >= CLOSE or grid.doubt[cube] > _HARMLESS_DOUBT:
+            return True
+    return False
+
+
+@kernel
 def _expand(
     memory: _Memory,
     number: int,
@@ -162,15 +177,22 @@ def _expand(
     while size[0] > 0 and most_cubes > 0:
         size[0] -= 1
         cube = _pop(keys, queued, size[0])
+        if cube < 0:
+            return ~cube
         if marks[cube] > 2 * number:
             continue
         marks[cube] = 2 * number + 1
         i, j, k = _unwrapped(cube, start)
         away = max(abs(i - start[0]), abs(j - start[1]))
         to_goal = (i - goal[0]) ** 2 + (j - goal[1]) ** 2
-        if (away >= _REACH_CUBES and may_leave) or (to_goal <= arrival**2 and (any_height or k == goal_layer)):
+        if to_goal <= arrival**2 and (any_height or k == goal_layer):
             return cube
         if away >= _REACH_CUBES:
+            if may_leave and not _is_walled_off(grid, i, j, k, start, goal):
+                return cube
+            if may_leave:  # queued again, inverted to mark it as an end
+                _push(keys, queued, size[0], costs[cube] + _GREED * np.sqrt(to_goal) + _WALLED_EDGE_CUBES, ~cube)
+                size[0] += 1
             continue
         escaping = away < _ESCAPE_CUBES and abs(k - start[2]) < _ESCAPE_CUBES
         here = nearness(crowding[cube])
