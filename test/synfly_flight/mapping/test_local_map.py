@@ -164,3 +164,10 @@ def test_the_cruise_height_keeps_over_rising_ground_and_stays_put_over_flat():
         for _ in range(60):
             ground.add(picture, rigid(yaw_rotation(0), EYE_M + np.array([0, 0, risen_m])))
         assert ground.cruise_m(1.5) == pytest.approx(cruise_m, abs=0.1)
+
+
+def test_a_wall_that_runs_out_of_the_map_behind_is_not_gone_back_along():
+    scene, local_map = scene_of(wall(2, -12, 36) | {"height_m": 7}), LocalMap(0.2)
+    for y_m in np.arange(-14, 0.1, 1.0):
+        look(local_map, scene, EYE_M + np.array([0, y_m, 0]), yaws_rad=[0, 0.8], times=3)
+    assert planned(local_map, (7, -10, 1.5)).route_m[:, 1].max() > 5
