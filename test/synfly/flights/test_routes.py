@@ -1,9 +1,12 @@
 """Flights that need the map, a route or a change of height."""
 
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 from scenes import trunk, wall, world_with
 
+from mav_detector.follower import Follower
 from synfly.flights.flight import Flight, limits_of
 from synfly_flight import FlightStack, PilotSettings, events
 from synfly_flight.pilot.pilot import OUT_OF_BOUNDS
@@ -67,3 +70,15 @@ def test_it_leaves_a_dead_end():
     high = {"height_m": 7}
     walls = wall(10, 0, 5) | high, wall(7.5, 2.5, 5, 0) | high, wall(7.5, -2.5, 5, 0) | high
     assert Flight(Course(world_with(*walls, course_m=16), 1), None).run().outcome == "goal"
+
+
+def test_a_follower_climbs_after_its_leader():
+    flight, follower = sent_to((0, 0, 0)), Follower(3.0)
+    leader = SimpleNamespace(id=1, steadiness=1.0, velocity_mps=np.array([1.2, 0, 0.2]))
+    while (now_s := flight.simulator.truth.time_s) < 10:
+        leader.seen_s, leader.position_m = now_s, np.array([3, 0, 1.5]) + now_s * leader.velocity_mps
+        goal = follower.goal(flight.simulator.truth, [leader])
+        flight.stack.take(events.FollowGoal(now_s, goal.position_m, goal.yaw_rad, 3.0))
+        flight.step()
+    behind_m, _, under_m = leader.position_m - flight.simulator.truth.position_m
+    assert (2 < behind_m < 6, abs(under_m) < 1) == (True, True)
