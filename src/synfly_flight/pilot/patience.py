@@ -11,6 +11,7 @@ _GAINED_M = _NEW_GOAL_M = 1.0
 _WEARS_THIN_S, _GIVES_UP_S = 4.0, 24.0
 _RECOVERY_SHARE = 0.25  # of the time on new ground with a clear route
 _CIRCLED_RAD, _CIRCLED_SHARE = math.radians(320), 4.0  # once the vehicle has been all round the goal
+_SKIRTED_RAD, _SKIRTED_SHARE = math.radians(225), 2.0  # or most of the way, and then turned back
 _SQUARE_M, _OLD_GROUND_S, _MOST_SQUARES = 1.5, 6.0, 2000
 
 
@@ -34,7 +35,11 @@ class Patience:
 
     @property
     def has_circled(self) -> bool:
-        return self._most_rad - self._least_rad > _CIRCLED_RAD
+        return self._swept_rad > _CIRCLED_RAD
+
+    @property
+    def _swept_rad(self) -> float:
+        return self._most_rad - self._least_rad
 
     def is_for(self, goal_m: Array) -> bool:
         """A goal may move a little and stay the same. But once it is given up, any other is tried afresh."""
@@ -50,7 +55,7 @@ class Patience:
         if self.has_circled:
             self._hopeless_s += _CIRCLED_SHARE * step_s
         elif self._is_on_old_ground(time_s, position_m) or doubtful or self.spent:
-            self._hopeless_s += step_s
+            self._hopeless_s += step_s * (_SKIRTED_SHARE if self._swept_rad > _SKIRTED_RAD else 1.0)
         else:
             self._hopeless_s = max(self._hopeless_s - _RECOVERY_SHARE * step_s, 0.0)
         if self._held_at_m is None or math.dist(position_m, self._held_at_m) > _HELD_WITHIN_M:

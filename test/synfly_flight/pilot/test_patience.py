@@ -1,6 +1,7 @@
 import math
 
 import numpy as np
+import pytest
 
 from synfly_flight.pilot.patience import Patience
 
@@ -32,3 +33,12 @@ def test_a_vehicle_that_is_held_up_balks_and_then_gives_up_until_another_goal_co
 def test_one_lap_of_the_goal_is_enough():
     patience, _ = after(24, lambda time_s: (10 + 3 * math.cos(time_s / 3), 3 * math.sin(time_s / 3), 1.5))
     assert (patience.spent, patience.has_circled) == (True, True)
+
+
+@pytest.mark.parametrize(("degrees", "given_up"), [(150, False), (260, True)])
+def test_old_ground_is_given_up_sooner_most_of_the_way_round_the_goal(degrees, given_up):
+    def place_m(time_s):
+        bearing_rad = np.pi + np.radians(degrees) * min(time_s / 10, 1)
+        return GOAL_M + 4 * np.array([np.cos(bearing_rad), np.sin(bearing_rad), 0])
+
+    assert after(30, place_m)[0].spent is given_up
