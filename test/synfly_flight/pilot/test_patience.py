@@ -41,4 +41,4 @@ def test_old_ground_is_given_up_sooner_most_of_the_way_round_the_goal(degrees, g
         bearing_rad = np.pi + np.radians(degrees) * min(time_s / 10, 1)
         return GOAL_M + 4 * np.array([np.cos(bearing_rad), np.sin(bearing_rad), 0])
 
-    assert after(30, place_m)[0].spent is given_up
+    assert after(30, place_m)[0].spent == given_up
