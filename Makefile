@@ -1,8 +1,9 @@
-PYTHON ?= python3
+# onnxruntime, rclpy and Ray have no wheels for a newer Python than the one in .python-version.
+PYTHON ?= $(or $(shell command -v python$(file < .python-version)),python3)
 BIN := .venv/bin
 SYNFLY := $(BIN)/synfly
-# The release that the tests and the shipped model were made with. Any from 2.9 should serve.
-TORCH ?= torch==2.14.1 torchvision==0.29.1
+# The release that the tests run with. Any from 2.9 should serve.
+TORCH ?= torch==2.16.0 torchvision==0.29.2
 
 # Packages are installed uncompiled, so without a bytecode cache every process would compile its imports anew.
 unexport PYTHONDONTWRITEBYTECODE

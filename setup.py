@@ -28,7 +28,9 @@ setup(
         "joblib>=1.3",
         "lz4>=4",
         "mcap>=1.2",
-        "pyarrow>=16,<22",  # newer ones can refuse the NumPy 1 of ROS without saying so to pip
+        # Newer ones can refuse the NumPy 1 of ROS without saying so to pip. From Python 3.13 there is no NumPy 1.
+        "pyarrow>=16,<22; python_version < '3.13'",
+        "pyarrow>=22; python_version >= '3.13'",
         "zstandard>=0.21",
     ],
     extras_require={

@@ -4,12 +4,12 @@ import json
 import os
 import shutil
 import subprocess
-import sys
 from pathlib import Path
 
 import pytest
 
 ROOT = Path(__file__).parents[1]
+VEHICLE_PYTHON = Path("/usr/bin/python3")  # the system's, which its ROS and NumPy 1 are built for
 pytestmark = pytest.mark.xdist_group("install")
 SHIPPED = """
 from synfly_core.resources import shipped
@@ -38,7 +38,7 @@ def home(tmp_path_factory):
         shutil.copy(ROOT / name, source / name)
     for command in ("init", "add .", "-c user.name=test -c user.email=test@synfly.invalid commit -m copy"):
         run("git", *command.split(), cwd=source)
-    run(sys.executable, "-m", "venv", home / "venv")
+    run(VEHICLE_PYTHON, "-m", "venv", home / "venv")
     pip(home, "install", "--no-compile", "-r", source / "requirements-vehicle.txt", "numpy<2")
     yield home
     shutil.rmtree(home)

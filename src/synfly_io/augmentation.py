@@ -41,7 +41,7 @@ class Crop:
 
     def boxes(self, boxes_xyxy: Array) -> Array:
         corners = boxes_xyxy.reshape(-1, 2, 2) @ self.crop_from_frame[:, :2].T + self.crop_from_frame[:, 2]
-        return np.sort(corners, 1).reshape(-1, 4)
+        return np.asarray(np.sort(corners, 1).reshape(-1, 4))
 
     @property
     def _by_centres(self) -> Array:

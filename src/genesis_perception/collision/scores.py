@@ -132,7 +132,7 @@ def _scores(probabilities: Array, free: Array, blocked: Array) -> dict[str, floa
     free_at, blocked_at = np.bincount(rank, free.ravel()), np.bincount(rank, blocked.ravel())
     said = probabilities.clip(1e-7, 1 - 1e-7)
     return {
-        "auroc": share(blocked_at @ (free_at.cumsum() - free_at / 2), free_at.sum() * blocked_at.sum()),
+        "auroc": share(float(blocked_at @ (free_at.cumsum() - free_at / 2)), free_at.sum() * blocked_at.sum()),
         "log_loss": share(-(blocked * np.log(said) + free * np.log1p(-said)).sum(), (free + blocked).sum()),
         "false_safe_rate": share(blocked[passed].sum(), (free + blocked)[passed].sum()),
         "pass_rate": share(free[passed].sum(), free.sum()),

@@ -89,7 +89,7 @@ def _blind_parts(max_acceleration_mps2: float) -> list[Array]:
     rng, masks = np.random.default_rng(0), []
     for _ in range(1024):
         other = rng.random() < 0.55
-        camera = Camera.from_fov(160, rng.choice([90, 120, 120]), rng.uniform(55, 110) if other else 90)
+        camera = Camera.from_fov(160, int(rng.choice([90, 120, 120])), rng.uniform(55, 110) if other else 90)
         roll, pitch = np.radians(rng.normal(0, _TILT_DEG_PER_MPS2 * max_acceleration_mps2, 2))
         pitch += other * rng.uniform(-0.4, 0.4)
         white = np.full((camera.height, camera.width, 3), 255, np.uint8)

@@ -88,7 +88,7 @@ def with_sky(picture: Array, rng: np.random.Generator) -> Array:
         octaves = (
             rng.standard_normal((2 * cells, cells + 1), np.float32) / cells**0.8 for cells in 2 ** np.arange(1, finest)
         )
-        return np.array([cv2.resize(knots, (width, rows), interpolation=cv2.INTER_CUBIC) for knots in octaves]).sum(0)  # type: ignore[no-any-return]
+        return np.array([cv2.resize(knots, (width, rows), interpolation=cv2.INTER_CUBIC) for knots in octaves]).sum(0)
 
     blue = rng.uniform(150, 250) * (1 - rng.uniform(0, 0.75) * np.array([1, rng.uniform(0.4, 0.7), 0]))
     paleness = np.linspace(0, rng.uniform(0, 0.5), height)[:, None] + (

@@ -22,7 +22,7 @@ class Screen:
 
 def find_screen(image: Array) -> Screen | None:
     smooth = cv2.GaussianBlur(image, (3, 3), 0.7)
-    hue, saturation, value = cv2.split(cv2.cvtColor(smooth, cv2.COLOR_RGB2HSV_FULL))
+    hue, saturation, value = map(np.asarray, cv2.split(cv2.cvtColor(smooth, cv2.COLOR_RGB2HSV_FULL)))
     vivid = (saturation > 55) & (value > 30)
     counts = np.bincount(hue[vivid], minlength=256)
     peak = np.convolve(np.tile(counts, 3), np.hanning(21), "same")[256:512].argmax()
@@ -55,6 +55,7 @@ def rim(inside: Array) -> Array:
 
 def _extent(coloured: Array) -> Array:
     """The hull of the large patches of the screen's colour, which an arm may have cut apart."""
+    patches: Array
     _, patches, sizes, _ = cv2.connectedComponentsWithStats(
         cv2.morphologyEx(coloured.view(np.uint8), cv2.MORPH_OPEN, _ROUND)
     )

@@ -25,5 +25,12 @@ class _Stream(IterableDataset[Batch]):
 def feed(
     batches: Callable[[np.random.Generator], Iterator[Batch]], seeds: list[int], device: torch.device, processes: int
 ) -> Iterator[Batch]:
-    for batch in DataLoader(_Stream(batches, seeds), None, num_workers=processes, pin_memory=device.type == "cuda"):
+    loader = DataLoader(
+        _Stream(batches, seeds),
+        batch_size=None,
+        num_workers=processes,
+        pin_memory=device.type == "cuda",
+        multiprocessing_context="fork" if processes else None,  # Python's default would have to pickle `batches`
+    )
+    for batch in loader:
         yield type(batch)(*(tensor.to(device, non_blocking=True) for tensor in batch))

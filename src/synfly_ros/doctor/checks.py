@@ -137,7 +137,7 @@ def _twist(heard: Heard) -> Iterator[Check]:
         if errors_m[other] < limit_m
         else "it fits the positions in no frame, so check the estimator"
     )
-    yield _check("twist frame", errors_m[taken] < limit_m, found, remedy)
+    yield _check("twist frame", bool(errors_m[taken] < limit_m), found, remedy)
 
 
 def _perception(heard: Heard) -> Iterator[Check]:
