@@ -62,8 +62,8 @@ def key(image_rgb: Array) -> Keyed | str:
 
 def _objects(alpha: Array, screen: Screen) -> tuple[Array, str]:
     """Where the objects are, and a doubt. What reaches in from the screen's edge is one only if nothing else is."""
-    patches: Array
-    count, patches = cv2.connectedComponents(cv2.dilate((alpha > 25).view(np.uint8), None))  # type: ignore[call-overload]
+    count, labels = cv2.connectedComponents(cv2.dilate((alpha > 25).view(np.uint8), None))  # type: ignore[call-overload]
+    patches = np.asarray(labels, np.int32)
     solid = np.bincount(patches[alpha > 160], minlength=count)
     solid[0], at_edge = 0, np.isin(np.arange(count), patches[rim(screen.inside) & (alpha > 100)])
     deep = cv2.distanceTransform(np.pad(screen.inside, 1).view(np.uint8), cv2.DIST_L2, 3)[1:-1, 1:-1]

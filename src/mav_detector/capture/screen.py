@@ -22,9 +22,9 @@ class Screen:
 
 def find_screen(image: Array) -> Screen | None:
     smooth = cv2.GaussianBlur(image, (3, 3), 0.7)
-    hue, saturation, value = map(np.asarray, cv2.split(cv2.cvtColor(smooth, cv2.COLOR_RGB2HSV_FULL)))
+    hue, saturation, value = cv2.split(cv2.cvtColor(smooth, cv2.COLOR_RGB2HSV_FULL))
     vivid = (saturation > 55) & (value > 30)
-    counts = np.bincount(hue[vivid], minlength=256)
+    counts = np.bincount(np.asarray(hue[vivid], np.uint8), minlength=256)
     peak = np.convolve(np.tile(counts, 3), np.hanning(21), "same")[256:512].argmax()
     coloured = vivid & (np.abs((hue - np.uint8(peak)).view(np.int8).astype(np.int16)) <= _HUE_REACH)
     if coloured.mean() < _LEAST_SHARE:
@@ -55,13 +55,13 @@ def rim(inside: Array) -> Array:
 
 def _extent(coloured: Array) -> Array:
     """The hull of the large patches of the screen's colour, which an arm may have cut apart."""
-    patches: Array
     _, patches, sizes, _ = cv2.connectedComponentsWithStats(
         cv2.morphologyEx(coloured.view(np.uint8), cv2.MORPH_OPEN, _ROUND)
     )
     large = sizes[:, cv2.CC_STAT_AREA] > 0.1 * sizes[1:, cv2.CC_STAT_AREA].max(initial=0)
     large[0], hull = False, np.zeros(coloured.shape, np.uint8)
-    if outlines := cv2.findContours(large[patches].view(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]:
+    in_large = large[np.asarray(patches, np.int32)]
+    if outlines := cv2.findContours(in_large.view(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]:
         cv2.fillConvexPoly(hull, cv2.convexHull(np.concatenate(outlines)), (1,))
     return hull.view(bool)
 
