@@ -5,6 +5,7 @@ from contextlib import ExitStack
 from pathlib import Path
 
 import pytest
+from forked_command import run_forked
 from hypothesis import settings
 
 from synfly_ros.harness.local_graph import free_port, isolate
@@ -45,8 +46,12 @@ def synfly():
     """Runs the real command."""
 
     def run(*arguments, status=0, **options):
-        command = [sys.executable, "-m", "synfly", *map(str, arguments)]
-        done = subprocess.run(command, capture_output=True, text=True, timeout=280, **options)
+        words = list(map(str, arguments))
+        if words[:1] in (["train"], ["adapt"]):
+            done = run_forked(words, 280, **options)
+        else:
+            command = [sys.executable, "-m", "synfly", *words]
+            done = subprocess.run(command, capture_output=True, text=True, timeout=280, **options)
         assert done.returncode == status, done.stderr
         return done
 

@@ -87,6 +87,6 @@ def test_colcon_builds_it(home):
     run(home / "venv/bin/python", "-m", "colcon", "build", cwd=home / "workspace")
     shutil.rmtree(home / "workspace/build")
     script = f"source workspace/install/setup.bash && venv/bin/python -c '{SHIPPED}' && "
-    script += "workspace/install/synfly/lib/synfly/synfly fly --length 5 --min-success 1"
+    script += "workspace/install/synfly/lib/synfly/synfly fly --model collision --length 5 --min-success 1"
     assert str(home / "workspace/install") in run("bash", "-c", script, cwd=home).stdout
     assert (home / "workspace/install/synfly/lib/synfly/avoid").is_file()

@@ -25,6 +25,7 @@ LIGHTS = {
 # metres to tiles, its tiles a metre, and a 3x3 matrix from the pattern's channels to a relative change of colour.
 LAYER = 15
 FINE, COARSE = 3, 3 + LAYER
+LEAVES_PATTERN = 0  # which dapples the sunlight
 _MIXING = 6  # where that 3x3 matrix starts in a layer
 _MATERIALS_PER_CLASS = 3
 
@@ -53,6 +54,12 @@ class Look:
     light: Light
     gloss: float = 0.0  # of the floor
     sensor: Sensor | None = None
+
+    @property
+    def patterns(self) -> set[int]:
+        """The ids of all that it shows."""
+        layers = self.materials[:, [FINE, COARSE]].astype(int)
+        return {LEAVES_PATTERN, self.light.skyline_pattern, *layers.ravel().tolist()}
 
 
 def draw_look(scene: Scene, style: Style, rng: Rng) -> Look:

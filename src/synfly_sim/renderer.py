@@ -69,7 +69,7 @@ class Renderer:
             if shadows
             else np.zeros(len(shot.rows), bool)
         )
-        paint = look.material_of, look.tints, look.materials, atlas(), look.light
+        paint = look.material_of, look.tints, look.materials, atlas(look.patterns), look.light
         return np.asarray(
             shade(self._solids, *paint, *hits, dark, 1 / shot.camera.fx).reshape(shot.camera.height, -1, 3)
         )

@@ -3,7 +3,7 @@
 import numpy as np
 
 from synfly_core import Array
-from synfly_sim.look import COARSE, FINE, Light
+from synfly_sim.look import COARSE, FINE, LEAVES_PATTERN, Light
 from synfly_sim.raycast import GROUND, SKY, Vector, inlined, into, kernel
 from synfly_sim.scene import BOX, CYLINDER, Solids
 from synfly_sim.textures import SIZE
@@ -106,7 +106,7 @@ def shade(
             direct = 0.0 if dark[i] else max(nx * sun[0] + ny * sun[1] + nz * sun[2], 0.0)
             if light.dapple > 0 and direct > 0 and n != SKY:
                 along, across = x - z * sun[0] / sun[2], y - z * sun[1] / sun[2]
-                leaves = _texel(atlas, 0, along / 9, across / 9, distance * pixel_rad / 4)[0]
+                leaves = _texel(atlas, LEAVES_PATTERN, along / 9, across / 9, distance * pixel_rad / 4)[0]
                 direct *= 1 - light.dapple * min(max(0.5 + 2 * leaves, 0.0), 1.0)
             ambient = (1 + light.upward * nz) * (1 + light.facing * (facing - 0.6))
             if n >= 0:

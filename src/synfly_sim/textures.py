@@ -1,6 +1,6 @@
 """Tiling procedural patterns, in families. Some families are kept out of training, to test on."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import cache
 
 import cv2
@@ -110,25 +110,29 @@ FAMILIES: dict[str, Callable[[Rng], Array]] = {
     "marble": _marble,
     "weave": _weave,
 }
+_ATLAS = np.zeros((len(FAMILIES) * VARIANTS, 2 * SIZE, SIZE, 4), np.int8)
 
 
 def pattern_id(family: str, rng: Rng) -> int:
     return list(FAMILIES).index(family) * VARIANTS + int(rng.integers(VARIANTS))
 
 
-@cache
-def atlas() -> Array:
-    """Every pattern, as int8 (patterns, 2 * SIZE, SIZE, 4) with mean 0 and deviation 40.
+def atlas(needed: Iterable[int]) -> Array:
+    """The patterns, as int8 (patterns, 2 * SIZE, SIZE, 4) with mean 0 and deviation 40.
 
-    The level of `size` texels starts at row `2 * (SIZE - size)`.
+    The level of `size` texels starts at row `2 * (SIZE - size)`. A pattern is blank until it has been `needed`.
     """
-    patterns = np.zeros((len(FAMILIES) * VARIANTS, 2 * SIZE, SIZE, 4), np.int8)
-    for index, pattern in enumerate(patterns):
-        rng = np.random.default_rng(index)
-        texels = list(FAMILIES.values())[index // VARIANTS](rng)
-        texels = (texels - texels.mean((0, 1))) / (texels.std((0, 1)) + 1e-6)
-        texels = (40 * texels + rng.uniform(0, 12) * _noise(rng, 0.8)).astype(np.float32)
-        for size in SIZE >> np.arange(LEVELS):
-            level = cv2.resize(texels, (size, size), interpolation=cv2.INTER_AREA)
-            pattern[2 * (SIZE - size) : 2 * SIZE - size, :size, :3] = level.clip(-127, 127)
-    return patterns
+    for index in needed:
+        _draw(index)
+    return _ATLAS
+
+
+@cache
+def _draw(index: int) -> None:
+    rng = np.random.default_rng(index)
+    texels = list(FAMILIES.values())[index // VARIANTS](rng)
+    texels = (texels - texels.mean((0, 1))) / (texels.std((0, 1)) + 1e-6)
+    texels = (40 * texels + rng.uniform(0, 12) * _noise(rng, 0.8)).astype(np.float32)
+    for size in SIZE >> np.arange(LEVELS):
+        level = cv2.resize(texels, (size, size), interpolation=cv2.INTER_AREA)
+        _ATLAS[index, 2 * (SIZE - size) : 2 * SIZE - size, :size, :3] = level.clip(-127, 127)

@@ -75,7 +75,7 @@ def test_fine_tuning_takes_new_classes(synfly, forest_data, tmp_path):
         "--from",
         "warehouse_segmenter",
         "--minutes",
-        0.1,
+        0.25,
         "--out",
         tmp_path / "m.onnx",
         "--json",

@@ -195,7 +195,7 @@ def test_what_is_assumed_and_left_out_is_said(replayed, clean, flight, entries, 
 
 def journalled(entries, digests):
     """The flight with its images stamped zero, and the journal of a node that took every other one."""
-    entries, images = copy.deepcopy(without(entries, "/depth", "/imu", "/cmd_accel")), 0
+    entries, images = copy.deepcopy(without(entries, "/depth", "/imu", "/cmd_accel", "/journal")), 0
     for topic, time_ns, message in list(entries):
         roles = {"/odometry": ["odometry"], "/goal_pose": ["goal_pose"]}.get(topic, [])
         if topic == "/image":
