@@ -30,7 +30,8 @@ WORLDS |= {name: HAZARDS / f"{name}.yaml" for name in ("beam", "doors", "orchard
 
 def shortest_m(scene):
     """A lower bound: the way in plan through every place where the vehicle fits at some height."""
-    heights_m = [scene.start_m[2], *np.arange(0.4, (scene.world.room_height_m or 6.7) - RADIUS_M, 0.3)]
+    roof_m = max(scene.world.room_height_m or [6.7])
+    heights_m = [scene.start_m[2], *np.arange(0.4, roof_m - RADIUS_M, 0.3)]
     axes = [np.arange(low // CELL_M, high // CELL_M) * CELL_M for low, high in scene.corners_m.T]
     places_m = np.stack(np.meshgrid(*axes, indexing="ij"), -1)
     fits = [

@@ -35,10 +35,11 @@ def test_one_lap_of_the_goal_is_enough():
     assert (patience.spent, patience.has_circled) == (True, True)
 
 
-@pytest.mark.parametrize(("degrees", "given_up"), [(150, False), (260, True)])
-def test_old_ground_is_given_up_sooner_most_of_the_way_round_the_goal(degrees, given_up):
+@pytest.mark.parametrize(("degrees", "given_up"), [(150, False), (210, True)])
+def test_old_ground_is_given_up_sooner_half_way_round_the_goal_though_the_vehicle_closed_in(degrees, given_up):
     def place_m(time_s):
-        bearing_rad = np.pi + np.radians(degrees) * min(time_s / 10, 1)
-        return GOAL_M + 4 * np.array([np.cos(bearing_rad), np.sin(bearing_rad), 0])
+        done = min(time_s / 10, 1)
+        bearing_rad = np.pi + np.radians(degrees) * done
+        return GOAL_M + (6 - 3 * done) * np.array([np.cos(bearing_rad), np.sin(bearing_rad), 0])
 
     assert after(30, place_m)[0].spent == given_up
