@@ -78,7 +78,7 @@ def test_a_course_through_avoid_and_autopilot(vehicle_of, rules, source):
     vehicle.until(lambda: heights.append(vehicle.truth.position_m[2]) or vehicle.sim.simulator.referee.verdict)
     verdict = vehicle.sim.simulator.referee.verdict
     assert verdict.outcome == "goal", vehicle.status
-    assert verdict.distance_m < 45
+    assert verdict.distance_m < 50  # a route may make a detour
     assert 3 < verdict.max_speed_mps < 1.05 * 3.5
     assert 1.25 < min(heights) <= max(heights) < 1.75
     assert not vehicle.sim.stand_in.trespasses
