@@ -39,6 +39,7 @@ setup(
         "train": [
             "embreex>=2.17",
             "faster-coco-eval>=1.6",
+            "huggingface-hub>=0.20",
             "onnx>=1.17",
             "onnxscript>=0.5",
             "safetensors>=0.4",

@@ -5,6 +5,7 @@ _BY_EXTRA = {
     "train": (
         "embreex",
         "faster_coco_eval",
+        "huggingface_hub",
         "onnx",
         "onnxscript",
         "safetensors",

@@ -6,6 +6,7 @@ import cv2
 import numpy as np
 import timm
 import torch
+from huggingface_hub import constants as hub
 from torch import Tensor, nn
 from torch.export import Dim
 from torch.nn import functional
@@ -14,6 +15,7 @@ from synfly_core.arrays import Array
 from synfly_core.errors import InputError
 from synfly_core.model_file import STEP_PX
 
+_LONGEST_WAIT_S = 86_400
 DEFAULT_BACKBONE = "mobilenetv4_conv_small.e2400_r224_in1k"
 FREE_SIDES = {"image": {axis: STEP_PX * Dim(name, min=1) for axis, name in ((1, "rows"), (2, "columns"))}}
 
@@ -44,6 +46,8 @@ class Backbone(nn.Module):
         super().__init__()
         if not timm.is_model(name):
             raise InputError(f"'{name}' is not one of timm's models")
+        # Those behind a mirror set this to decades, which overflows the time-out of the hub's HTTP client.
+        hub.HF_HUB_ETAG_TIMEOUT = min(hub.HF_HUB_ETAG_TIMEOUT, _LONGEST_WAIT_S)
         try:
             whole: Any = timm.create_model(name, pretrained=pretrained, **options)
             whole.prune_intermediate_layers(list(levels))
