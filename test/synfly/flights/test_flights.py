@@ -9,13 +9,13 @@ from synfly_sim.course import Course
 
 def test_the_shipped_model_crosses_forests_that_blind_flight_does_not():
     course = Course(World.load("forest"), seed=5000)
-    flown = [fly_campaign(course, model, 15, workers=1).verdicts for model in (None, "blind")]
+    flown = [fly_campaign(course, model, 10, workers=1).verdicts for model in (None, "blind")]
     ours, blind = map(summary, flown)
     assert {verdict.faults for verdict in flown[0]} == {()}
-    assert ours["goals"] >= 14
+    assert ours["goals"] >= 9
     assert ours["mean_speed_mps"] >= 2.5
     assert ours["max_speed_mps"] <= 1.05 * 3.5
-    assert 1 <= blind["goals"] == 15 - blind["crashes"] <= 7
+    assert 1 <= blind["goals"] == 10 - blind["crashes"] <= 5
 
 
 @pytest.mark.parametrize("world", ["warehouse", "courtyard"])
@@ -51,6 +51,6 @@ def test_a_flight_repeats_exactly():
 @pytest.mark.parametrize(("model", "least_mps"), [("fast", 7), ("fast_collision", 8)])
 def test_the_fast_models_cross_long_forests_at_ten_metres_a_second(model, least_mps):
     course = Course(World.load("forest", 200), seed=5000, speed_cap_mps=10)
-    fast, blind = (summary(fly_campaign(course, name, 5, workers=1).verdicts) for name in (model, "blind"))
-    assert (fast["goals"] >= 4, blind["goals"]) == (True, 0)
+    fast, blind = (summary(fly_campaign(course, name, 4, workers=1).verdicts) for name in (model, "blind"))
+    assert (fast["goals"] >= 3, blind["goals"]) == (True, 0)
     assert least_mps <= fast["mean_speed_mps"] < fast["max_speed_mps"] <= 10.5

@@ -374,7 +374,7 @@ def test_a_real_flight_down_a_hallway(replayed, data, tmp_path):
 
 
 def test_footage_with_no_times_is_scored_on_seeded_states(replayed, data):
-    first, again, other = (replayed(data / "rgbd/cmu_lab_floor", seed=seed) for seed in (1, 1, 2))
+    first, again, other = (replayed(data / "rgbd/cmu_lab_floor", seed=seed, detector=None) for seed in (1, 1, 2))
     assert (first["frames"], first["timing"]) == (199, None)
     assert first["scores"] == again["scores"] != other["scores"]
 
