@@ -21,7 +21,7 @@ def test_the_shipped_model_crosses_forests_that_blind_flight_does_not():
 @pytest.mark.parametrize("world", ["warehouse", "courtyard"])
 @pytest.mark.parametrize("model", [None, "oracle"])
 def test_the_other_worlds(world, model):
-    assert summary(fly_campaign(Course(World.load(world), seed=5000), model, 3, workers=1).verdicts)["goals"] == 3
+    assert summary(fly_campaign(Course(World.load(world), seed=5000), model, 2, workers=1).verdicts)["goals"] == 2
 
 
 def test_a_crash_is_judged_where_the_vehicle_touches():

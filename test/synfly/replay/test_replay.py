@@ -373,9 +373,14 @@ def test_a_real_flight_down_a_hallway(replayed, data, tmp_path):
     assert "odometry" not in result["table"]
 
 
-def test_footage_with_no_times_is_scored_on_seeded_states(replayed, data):
-    first, again, other = (replayed(data / "rgbd/cmu_lab_floor", seed=seed, detector=None) for seed in (1, 1, 2))
-    assert (first["frames"], first["timing"]) == (199, None)
+def test_footage_with_no_times_is_scored_on_seeded_states(replayed, data, tmp_path):
+    footage = data / "rgbd/cmu_lab_floor"
+    whole = replayed(footage)
+    assert (whole["frames"], whole["timing"]) == (199, None)
+    start = shutil.copytree(footage, tmp_path / "start", copy_function=shutil.copyfile)
+    for listing in start / "rgb.txt", start / "depth.txt":
+        listing.write_text("\n".join(listing.read_text().splitlines()[:20]))
+    first, again, other = (replayed(start, seed=seed) for seed in (1, 1, 2))
     assert first["scores"] == again["scores"] != other["scores"]
 
 
